@@ -3,20 +3,24 @@
 import dataclasses
 import operator
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import conversions
 
 from pursuit_env.actions import Action, action_space
+from pursuit_env.history import Log
 from pursuit_env.layout import CAPTURED, RUNNING, TIMEOUT
 from pursuit_env.observations import Observation, observation_space
 from pursuit_env.rules import Rules
 from pursuit_env.starts import checked_starts, random_starts
 from pursuit_env.worlds import Worlds
+
+if TYPE_CHECKING:
+    from pursuit_env.viewer.picture import Renderer
 
 Observations = dict[str, Observation]
 Infos = dict[str, dict[str, int]]
@@ -25,7 +29,7 @@ Infos = dict[str, dict[str, int]]
 class PursuitEnv(ParallelEnv):
     """A pack of predators and one prey on a walled grid. See `docs/environment.md`."""
 
-    metadata: ClassVar = {
+    metadata: ClassVar[dict[str, Any]] = {
         "name": "extended_pursuit_v0",
         "render_modes": ["human", "rgb_array"],
         "render_fps": 20,
@@ -48,6 +52,8 @@ class PursuitEnv(ParallelEnv):
         self.worlds = Worlds(rules, 1)
         self._actions = np.zeros((1, *self.worlds.choices.shape), np.int64)
         self._rng: np.random.Generator | None = None
+        self.log: Log | None = None
+        self._renderer: Renderer | None = None
 
     @property
     def rules(self) -> Rules:
@@ -80,17 +86,19 @@ class PursuitEnv(ParallelEnv):
             starts = random_starts(self.rules, self._rng)
         self.worlds.place(np.zeros(1, np.int64), starts[None])
         self.agents = self.possible_agents.copy()
+        self.log = Log(starts)
         return self._report(RUNNING)
 
     def step(
         self, actions: Mapping[str, Action]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         agents = self.agents
-        if not agents:
+        if not agents or self.log is None:
             cause = "before the first reset()" if self._rng is None else "after the match ended; call reset()"
             raise RuntimeError(f"step() was called {cause}")
         self._read(actions)
         self.worlds.step(self._actions)
+        self.log.turns.append(self._actions.tobytes())
         outcome = self.worlds.outcomes.item()
         rewards = dict.fromkeys(agents, 0.0)
         if outcome != RUNNING:
@@ -106,6 +114,27 @@ class PursuitEnv(ParallelEnv):
         if self._rng is None:
             raise RuntimeError("state() was called before the first reset()")
         return self.worlds.observe().ravel()
+
+    def render(self) -> NDArray[np.uint8] | None:
+        """An RGB picture in `rgb_array` mode. In `human` mode `reset` and `step` draw to a window."""
+        if self.render_mode is None:
+            logger.warn("render() does nothing unless the environment is made with a render_mode")
+            return None
+        if self.log is None:
+            raise RuntimeError("render() was called before the first reset()")
+        if self._renderer is None:
+            from pursuit_env.viewer.picture import Renderer
+
+            self._renderer = Renderer()
+        if self.render_mode == "rgb_array":
+            return self._renderer.draw(self.rules, self.log)
+        self._renderer.show(self.rules, self.log, self.metadata["render_fps"])
+        return None
+
+    def close(self) -> None:
+        if self._renderer is not None:
+            self._renderer.window.close()
+            self._renderer = None
 
     def _read(self, actions: Mapping[str, Any]) -> None:
         if actions.keys() != self.action_spaces.keys():
@@ -129,6 +158,8 @@ class PursuitEnv(ParallelEnv):
             ) from None
 
     def _report(self, outcome: int) -> tuple[Observations, Infos]:
+        if self.render_mode == "human":
+            self.render()
         agents, turn = self.possible_agents, self.worlds.turns.item()
         infos = {agent: {"turn": turn, "outcome": outcome} for agent in agents}
         return dict(zip(agents, self.worlds.observe()[0], strict=False)), infos

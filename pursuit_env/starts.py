@@ -25,7 +25,11 @@ def random_starts(rules: Rules, rng: np.random.Generator, shape: tuple[int, ...]
 
 def checked_starts(starts: ArrayLike, rules: Rules, shape: tuple[int, ...] = ()) -> Starts:
     """A user's cells as `random_starts` would give them, or a `ValueError` that says what is wrong."""
-    cells, expected = np.asarray(starts), (*shape, rules.predators, 2)
+    expected = (*shape, rules.predators, 2)
+    try:
+        cells = np.asarray(starts)
+    except ValueError:  # Ragged: as objects, they have a shape to report.
+        cells = np.asarray(starts, object)
     if cells.shape != expected:
         raise ValueError(f"starts need an (x, y) for each predator, in shape {expected}, not {cells.shape}")
     if cells.dtype.kind not in "iu":

@@ -1,0 +1,65 @@
+"""Recorded matches. The world is deterministic, so a start and the actions are the whole match."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from pettingzoo import ParallelEnv
+
+from pursuit_env.history import History, Log
+from pursuit_env.policies import Policy
+from pursuit_env.rules import Outcome, Rules
+
+if TYPE_CHECKING:
+    from pursuit_env.display import Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One match of extended pursuit, finished or not."""
+
+    rules: Rules
+    log: Log
+    title: str = ""
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.rules, self.log)
+
+    @property
+    def turns(self) -> int:
+        return len(self.log.turns)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.history.moments[-1].outcome
+
+    def frames(self) -> Sequence["Pixels"]:
+        """A picture of the start and of each turn, drawn on demand."""
+        from pursuit_env.viewer.picture import Film
+
+        return Film(self.history, self.title)
+
+
+def trace_of(env: Any, *, title: str = "") -> Trace:
+    """The match that an environment is playing or has just finished, through any wrappers."""
+    world = env.unwrapped
+    if world.log is None:
+        raise RuntimeError("there is no match to trace before the first reset()")
+    return Trace(world.rules, Log(world.log.starts, world.log.turns.copy()), title)
+
+
+def record(
+    env: ParallelEnv,
+    policies: Mapping[str, Policy],
+    *,
+    seed: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    title: str = "",
+) -> Trace:
+    """Play one match with a policy for each agent. `seed` and `options` go to `reset`."""
+    observations, _ = env.reset(seed=seed, options=options)
+    while env.agents:
+        observations, *_ = env.step({agent: policies[agent](observations[agent]) for agent in env.agents})
+    return trace_of(env, title=title)

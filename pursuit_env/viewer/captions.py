@@ -1,0 +1,115 @@
+"""What is written around the board: the clocks, the legend and the result."""
+
+from functools import lru_cache
+
+import pygame
+
+from pursuit_env.display import (
+    BACKGROUND,
+    GRID,
+    MUTED,
+    PREDATOR,
+    PREY,
+    TEXT,
+    Colour,
+    font,
+    label,
+    place,
+)  # fmt: skip
+from pursuit_env.history import Moment
+from pursuit_env.rules import Outcome, Rules, Tack
+from pursuit_env.viewer import sprites
+from pursuit_env.viewer.board import BURROW_EDGE, BURROW_FILL, SIGHT_EDGE, SIGHT_FILL, Camera, diamond
+
+CLOCKS_HEIGHT, LEGEND_ROW = 78, 21
+
+_RESULTS = {
+    Outcome.CAPTURED: ("Predators win", "prey captured on turn {}", PREDATOR),
+    Outcome.BURROWED: ("Prey wins", "safe in its burrow on turn {}", PREY),
+    Outcome.TIMEOUT: ("Prey wins", "still free after turn {}", PREY),
+}
+
+
+@lru_cache(maxsize=256)
+def shortened(text: str, width: int, size: int) -> str:
+    """One line of text, cut to fit so many pixels."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text[:width])
+    if font(size).size(text)[0] <= width:
+        return text
+    while text and font(size).size(text + "…")[0] > width:
+        text = text[:-1]
+    return text + "…"
+
+
+def draw_title(surface: pygame.Surface, area: pygame.Rect, title: str) -> None:
+    place(surface, label(shortened(title or "Extended pursuit", area.width, 16), 16), midleft=area.midleft)
+
+
+def draw_clocks(surface: pygame.Surface, area: pygame.Rect, moment: Moment, rules: Rules) -> None:
+    """The prey's two ways to win, each as a bar that fills as it comes closer."""
+    left = max(rules.max_cycles - moment.turn, 0)
+    _draw_clock(surface, area, f"Turn {moment.turn}", f"{left} left", moment.turn / rules.max_cycles, TEXT)
+    area = area.move(0, CLOCKS_HEIGHT // 2)
+    if not rules.burrow_time:
+        _draw_clock(surface, area, "Burrowing", "off", 0, MUTED)
+    elif moment.outcome == Outcome.BURROWED:
+        _draw_clock(surface, area, "Burrowed", "", 1, PREY)
+    elif moment.timer:
+        turns = f"{moment.timer} turn{'s' * (moment.timer > 1)}"
+        _draw_clock(surface, area, "Prey burrows in", turns, 1 - moment.timer / rules.burrow_time, PREY)
+    else:
+        _draw_clock(surface, area, "Burrow timer", "not started", 0, MUTED)
+
+
+def _draw_clock(
+    surface: pygame.Surface, area: pygame.Rect, name: str, reading: str, share: float, colour: Colour
+) -> None:
+    place(surface, label(name, 14, colour, "Sans-Bold"), topleft=area.topleft)
+    place(surface, label(reading, 14, colour), topright=area.topright)
+    surface.fill(GRID, (area.left, area.top + 21, area.width, 5))
+    surface.fill(colour, (area.left, area.top + 21, round(min(share, 1) * area.width), 5))
+
+
+def draw_result(surface: pygame.Surface, camera: Camera, moment: Moment) -> None:
+    """Who won and how, in the half of the board that the prey is not in."""
+    if moment.outcome == Outcome.RUNNING:
+        return
+    winner, how, colour = _RESULTS[moment.outcome]
+    area, box = camera.area, pygame.Rect(0, 0, 256, 64)
+    prey_is_high = camera.points(moment.cells)[-1][1] < area.centery
+    box.center = area.centerx, area.bottom - 56 if prey_is_high else area.top + 56
+    pygame.draw.rect(surface, colour, box, border_radius=8)
+    place(surface, label(winner, 22, BACKGROUND, "Sans-Bold"), midtop=(box.centerx, box.top + 8))
+    place(surface, label(how.format(moment.turn), 14, BACKGROUND), midtop=(box.centerx, box.top + 38))
+
+
+@lru_cache(maxsize=8)
+def legend(rules: Rules, width: int) -> pygame.Surface:
+    """A key, in two columns, to whatever these rules can put on the board."""
+    entries = [(sprites.predator(13, Tack.EAST), "predator"), (sprites.prey(13), "prey")]
+    if rules.acceleration:
+        entries.append((sprites.predator(13, Tack.EAST, True), "sprinting"))
+    if rules.burrow_time:
+        entries.append((_swatch(BURROW_FILL, BURROW_EDGE), "starts the timer"))
+    if rules.sight is not None:
+        entries.append((_swatch(SIGHT_FILL, SIGHT_EDGE), "its sight"))
+        entries.append((sprites.predator(13, Tack.EAST, blind=True), "sees no prey"))
+    if rules.messages:
+        entries.append((sprites.bubble("A"), "shout"))
+    if rules.messages in ("first", "all"):
+        entries.append((label("A", 10, MUTED), "last shouted here"))
+    surface = pygame.Surface((width, LEGEND_ROW * ((len(entries) + 1) // 2)))
+    surface.fill(BACKGROUND)
+    for number, (symbol, meaning) in enumerate(entries):
+        row, column = divmod(number, 2)
+        x, y = 16 + column * (width * 3 // 7), (row + 0.5) * LEGEND_ROW
+        place(surface, symbol, center=(x, y))
+        place(surface, label(meaning, 13, MUTED), midleft=(x + 15, y))
+    return surface
+
+
+def _swatch(fill: Colour, edge: Colour) -> pygame.Surface:
+    surface = pygame.Surface((17, 17), pygame.SRCALPHA)
+    pygame.draw.polygon(surface, fill, diamond((8, 8), 8))
+    pygame.draw.polygon(surface, edge, diamond((8, 8), 8), 1)
+    return surface

@@ -1,0 +1,94 @@
+"""The fixed-size picture that `render` returns and that saved matches are made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pygame
+
+from pursuit_env.display import BACKGROUND, EDGE, MUTED, Pixels, Window, canvas, label, place
+from pursuit_env.history import History, Log
+from pursuit_env.rules import Rules
+from pursuit_env.viewer.board import Camera, draw_board
+from pursuit_env.viewer.captions import CLOCKS_HEIGHT, draw_clocks, draw_result, draw_title, legend
+
+SIZE = (768, 512)
+CLOSE_UP_CELLS = 21
+
+_TITLE, _BOARD, _SIDE = (
+    pygame.Rect(16, 8, 736, 30),
+    pygame.Rect(16, 46, 450, 450),
+    pygame.Rect(481, 44, 273, 454),
+)
+
+
+def picture(history: History, turn: int, title: str = "") -> Pixels:
+    pixels, surface = canvas(SIZE)
+    moment, camera = history.moments[turn], Camera(_BOARD, 0, 0, history.rules.size)
+    draw_title(surface, _TITLE, title)
+    draw_board(surface, camera, history, turn)
+    draw_result(surface, camera, moment)
+    draw_clocks(surface, _SIDE, moment, history.rules)
+    draw_close_up(surface, below_clocks(_SIDE), history, turn)
+    return pixels
+
+
+def below_clocks(side: pygame.Rect) -> pygame.Rect:
+    return pygame.Rect(side.left, side.top + CLOCKS_HEIGHT, side.width, side.height - CLOCKS_HEIGHT)
+
+
+def draw_close_up(
+    surface: pygame.Surface, area: pygame.Rect, history: History, turn: int, *, trails: bool = True
+) -> Camera:
+    """The cells around the prey, as large as fits above the legend."""
+    key = legend(history.rules, min(area.width, 360))
+    side = min(area.width, area.height - key.get_height() - 10)
+    square = pygame.Rect(area.left, area.top, side, side)
+    camera = Camera.around(history.moments[turn].cameras[-1], CLOSE_UP_CELLS, square, history.rules)
+    draw_board(surface, camera, history, turn, trails=trails)
+    name = label("close-up", 11, MUTED)
+    tab = name.get_rect().inflate(10, 4).move_to(topleft=square.topleft)
+    surface.fill(BACKGROUND, tab)
+    pygame.draw.rect(surface, EDGE, tab, 1)
+    place(surface, name, center=tab.center)
+    surface.blit(key, (area.left, square.bottom + 10))
+    return camera
+
+
+class Film(Sequence[Pixels]):
+    """A match's pictures, each drawn when it is asked for."""
+
+    def __init__(self, history: History, title: str) -> None:
+        self._history, self._title = history, title
+
+    def __len__(self) -> int:
+        return len(self._history.moments)
+
+    def __getitem__(self, index: Any) -> Any:
+        turns = range(len(self))[index]
+        if isinstance(turns, range):
+            return [self[turn] for turn in turns]
+        return picture(self._history, turns, self._title)
+
+
+class Renderer:
+    """Draws the latest turn of an environment's matches."""
+
+    def __init__(self) -> None:
+        self.window = Window("Extended pursuit", SIZE)
+        self._history: History | None = None
+
+    def draw(self, rules: Rules, log: Log) -> Pixels:
+        history = self._caught_up(rules, log)
+        return picture(history, len(history.moments) - 1)
+
+    def show(self, rules: Rules, log: Log, fps: int) -> None:
+        if not self.window.closed:
+            # The result stays for a second, or the next `reset` would wipe it unread.
+            ended = self._caught_up(rules, log).moments[-1].outcome
+            self.window.show(self.draw(rules, log), fps, frames=fps if ended else 1)
+
+    def _caught_up(self, rules: Rules, log: Log) -> History:
+        if self._history is None or self._history.log is not log or self._history.rules is not rules:
+            self._history = History(rules, log)
+        self._history.catch_up()
+        return self._history

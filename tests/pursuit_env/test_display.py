@@ -1,0 +1,98 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import pygame
+import pytest
+
+from pursuit_env import parallel_env
+from pursuit_env.display import NoDisplayError
+
+
+@pytest.fixture
+def paced(monkeypatch):
+    """The frame rate asked for on each frame, with the waiting taken out."""
+    rates = []
+
+    class Clock:
+        def tick(self, fps):
+            rates.append(fps)
+            return 0
+
+    monkeypatch.setattr(pygame.time, "Clock", Clock)
+    return rates
+
+
+def step(env):
+    env.step(dict.fromkeys(env.agents, 0))
+
+
+def test_pygame_waits_for_the_first_render_and_its_mixer_never_starts():
+    script = """
+        import sys
+        import pursuit_env, pursuit_env.traces
+
+        env = pursuit_env.parallel_env(render_mode="rgb_array")
+        env.reset()
+        env.step(dict.fromkeys(env.agents, 0))
+        assert not {"pygame", "matplotlib", "ray"} & sys.modules.keys()
+        env.render()
+        assert not sys.modules["pygame"].display.get_init()
+        pursuit_env.parallel_env(render_mode="human").reset()
+        assert not sys.modules["pygame"].mixer.get_init()
+    """
+    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True, env=os.environ | path)
+
+
+def test_only_human_mode_is_paced_and_it_lingers_on_the_result(paced):
+    quick = parallel_env(render_mode="rgb_array")
+    quick.reset(seed=0)
+    quick.render()
+    assert paced == []
+    env = parallel_env(render_mode="human", max_cycles=2)
+    env.reset(seed=0)
+    step(env)
+    assert paced == [20, 20]
+    step(env)
+    assert paced == [20] * 22
+    env.close()
+
+
+def test_events_are_drained_on_every_frame(paced):
+    env = parallel_env(render_mode="human")
+    env.reset(seed=0)
+    pygame.event.post(pygame.Event(pygame.USEREVENT))
+    step(env)
+    assert not pygame.event.peek(pygame.USEREVENT)
+    env.close()
+    assert pygame.display.get_surface() is None
+
+
+def test_a_window_that_the_user_closes_stays_closed_while_the_match_goes_on(paced):
+    env = parallel_env(render_mode="human")
+    env.reset(seed=0)
+    pygame.event.post(pygame.Event(pygame.QUIT))
+    step(env)
+    paced.clear()
+    step(env)
+    env.reset()
+    assert pygame.display.get_surface() is None
+    assert paced == []
+
+
+def test_rendering_survives_another_library_quitting_pygame(paced):
+    env = parallel_env(render_mode="human", max_cycles=54_321)
+    env.reset(seed=0)
+    pygame.quit()
+    step(env)
+    assert pygame.display.get_surface() is not None
+    env.close()
+
+
+def test_a_silent_fallback_to_no_screen_is_refused(monkeypatch):
+    pygame.display.init()
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    with pytest.raises(NoDisplayError, match="no display"):
+        parallel_env(render_mode="human").reset()
