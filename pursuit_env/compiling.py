@@ -7,6 +7,7 @@ the entries of processes that start together.
 import contextlib
 import hashlib
 import inspect
+import logging
 import os
 import pickle
 import re
@@ -47,7 +48,12 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _sources(module: str) -> frozenset[str]:
-    """The text of a module, and of every module of this project that it imports."""
+    """The text of a module, and of every module of this project that it imports names from.
+
+    Packages are left out, so import what a kernel uses from the module that defines it.
+    """
+    if hasattr(sys.modules[module], "__path__"):
+        return frozenset()
     text = inspect.getsource(sys.modules[module])
     return frozenset([text]).union(*map(_sources, _OWN_IMPORT.findall(text)))
 
@@ -65,12 +71,12 @@ class _KernelCache(caching.NullCache):
         return Path(folder, f"{self._function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:32]}")
 
     def load_overload(self, signature: object, context: BaseContext) -> compiler.CompileResult | None:
-        try:
+        stored = b""
+        with contextlib.suppress(OSError):
             stored = self._path(signature, context).read_bytes()
-        except OSError:
-            return None
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
+            logging.getLogger(__name__).info("compiling %s", self._function.__name__)
             return None
         context.refresh()
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))

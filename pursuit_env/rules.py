@@ -92,7 +92,11 @@ class Rules:
             value = getattr(self, name)
             if value is None and name in _OPTIONAL:
                 continue
-            if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= value <= high:
+            if (
+                isinstance(value, bool)
+                or not isinstance(value, numbers.Integral)
+                or not low <= int(value) <= high
+            ):
                 or_none = ", or None" if name in _OPTIONAL else ""
                 raise ValueError(
                     f"{name} must be a whole number from {low} to {high:,}{or_none}, not {value!r}"

@@ -1,0 +1,36 @@
+"""Strongly typed genetic programming, for any problem."""
+
+from gp.builders import Builder
+from gp.constants import Choices, Constants, Floats, Integers, booleans
+from gp.distances import structural_distances
+from gp.operators import crossover, one_node_mutation, subtree_mutation
+from gp.primitives import Primitive, PrimitiveSet, if_then_else, primitive
+from gp.simplification import simplify
+from gp.text import ParseError, parse, pretty
+from gp.tree import MAX_DEPTH, MAX_SIZE, Node, Tree, flatten
+
+__all__ = [
+    "MAX_DEPTH",
+    "MAX_SIZE",
+    "Builder",
+    "Choices",
+    "Constants",
+    "Floats",
+    "Integers",
+    "Node",
+    "ParseError",
+    "Primitive",
+    "PrimitiveSet",
+    "Tree",
+    "booleans",
+    "crossover",
+    "flatten",
+    "if_then_else",
+    "one_node_mutation",
+    "parse",
+    "pretty",
+    "primitive",
+    "simplify",
+    "structural_distances",
+    "subtree_mutation",
+]

@@ -1,0 +1,105 @@
+"""Random trees: FULL, GROW and ramped half-and-half (Koza 1992), under types."""
+
+import difflib
+from collections.abc import Iterable
+
+import numpy as np
+
+from gp.constants import Constants
+from gp.primitives import Primitive, PrimitiveSet, least_depths
+from gp.tree import MAX_DEPTH, MAX_SIZE, Tree
+
+# A small language may not have enough distinct trees.
+_TRIES_FOR_A_NEW_TREE = 100
+
+
+class Builder:
+    """Makes trees from a language's constants and the primitives named in `using` (by default, all).
+
+    A leaf has depth 1. Only symbols that can be finished in the depth that is left are picked.
+    """
+
+    def __init__(self, language: PrimitiveSet, using: Iterable[str] | None = None) -> None:
+        names = {s.name.casefold(): s.name for s in language.symbols if isinstance(s, Primitive)}
+        wanted = list(names if using is None else using)
+        for name in wanted:
+            if name.casefold() not in names:
+                nearest = difflib.get_close_matches(name.casefold(), names, 1, cutoff=0)
+                raise ValueError(
+                    f"there is no primitive {name!r}"
+                    + "".join(f": did you mean {names[n]}?" for n in nearest)
+                )
+        folded = {name.casefold() for name in wanted}
+        self.language = language
+        #: The usable symbols, by their number in the language.
+        self.symbols = {
+            number: symbol
+            for number, symbol in enumerate(language.symbols)
+            if isinstance(symbol, Constants) or symbol.name.casefold() in folded
+        }
+        self._least_depths = least_depths(list(self.symbols.values()), language.result)
+        self._candidates: dict[tuple[str, int, bool], list[int]] = {}
+
+    def full(self, depth: int, rng: np.random.Generator, result: str | None = None) -> Tree:
+        """Every branch goes as deep as its types allow, up to `depth`."""
+        return self._build(result or self.language.result, depth, True, rng)
+
+    def grow(self, depth: int, rng: np.random.Generator, result: str | None = None) -> Tree:
+        """Each node is drawn from functions and terminals alike, up to `depth`."""
+        return self._build(result or self.language.result, depth, False, rng)
+
+    def ramped_half_and_half(
+        self, count: int, rng: np.random.Generator, *, depths: tuple[int, int] = (2, 6)
+    ) -> list[Tree]:
+        """Distinct trees, where the language has enough, each FULL or GROW at a depth in the range."""
+        kind = self.language.result
+        shallowest = min(max(depths[0], self.least_depth(kind)), depths[1])
+        trees: list[Tree] = []
+        seen: set[Tree] = set()
+        for _ in range(count):
+            for _ in range(_TRIES_FOR_A_NEW_TREE):
+                tree = self._build(
+                    kind, int(rng.integers(shallowest, depths[1] + 1)), rng.random() < 0.5, rng
+                )
+                if tree not in seen:
+                    break
+            seen.add(tree)
+            trees.append(tree)
+        return trees
+
+    def least_depth(self, result: str) -> int:
+        """The depth of the shallowest tree of a type; past `MAX_DEPTH` if there is none."""
+        depths = (depth for symbol, depth in self._least_depths.items() if symbol.result == result)
+        return min(depths, default=MAX_DEPTH + 1)
+
+    def draw(self, numbers: list[int], rng: np.random.Generator) -> tuple[int, float]:
+        """One of these symbols, and its code."""
+        number = numbers[int(rng.random() * len(numbers))]
+        symbol = self.symbols[number]
+        return number, symbol.draw(rng) if isinstance(symbol, Constants) else 0.0
+
+    def _build(self, result: str, limit: int, full: bool, rng: np.random.Generator) -> Tree:
+        if limit > MAX_DEPTH or not self._fitting(result, limit, full):
+            raise ValueError(
+                f"a {result} needs a depth from {self.least_depth(result)} to {MAX_DEPTH}, not {limit}"
+            )
+        nodes: list[tuple[int, float, int]] = []
+        holes = [(result, 1)]
+        while holes:
+            if len(nodes) >= MAX_SIZE:
+                raise ValueError(f"a tree of depth {limit} passed {MAX_SIZE:,} nodes: build shallower ones")
+            kind, depth = holes.pop()
+            number, code = self.draw(self._fitting(kind, limit - depth + 1, full), rng)
+            nodes.append((number, code, depth))
+            holes += [(argument, depth + 1) for argument in reversed(self.symbols[number].arguments)]
+        return Tree.from_prefix(self.language, nodes)
+
+    def _fitting(self, result: str, room: int, full: bool) -> list[int]:
+        key = result, room, full
+        if key not in self._candidates:
+            fitting = [
+                n for n, s in self.symbols.items() if s.result == result and self._least_depths[s] <= room
+            ]
+            functions = [number for number in fitting if self.symbols[number].arguments]
+            self._candidates[key] = functions if full and functions else fitting
+        return self._candidates[key]

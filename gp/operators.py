@@ -1,0 +1,65 @@
+"""Crossover and mutation (Koza 1992), under types. Each returns a new tree, or the parent if it cannot."""
+
+import numpy as np
+
+from gp.builders import Builder
+from gp.constants import Constants
+from gp.tree import RECORD, Tree
+
+_IS_LEAF = bytes(role % 2 for role in range(256))
+
+
+def crossover(
+    parent: Tree, donor: Tree, rng: np.random.Generator, *, max_depth: int = 17, inner: float = 0.9
+) -> Tree:
+    """Replace a subtree of the parent with one of the same type from the donor.
+
+    `inner` is the chance of picking a function rather than a leaf, where there is a choice.
+    """
+    if parent.language is not donor.language and parent.language.signature != donor.language.signature:
+        raise ValueError("crossover needs two trees of the same primitive set")
+    position = _pick(parent.roles.translate(_IS_LEAF), 0, inner, rng)
+    source = _pick(donor.roles, parent.roles[position] & ~1, inner, rng)
+    return parent if source < 0 else parent.grafted(position, donor, source, max_depth)
+
+
+def subtree_mutation(
+    parent: Tree,
+    builder: Builder,
+    rng: np.random.Generator,
+    *,
+    depth: int = 5,
+    max_depth: int = 17,
+    inner: float = 0.9,
+) -> Tree:
+    """Replace a subtree with a new one, grown to at most `depth`."""
+    position = _pick(parent.roles.translate(_IS_LEAF), 0, inner, rng)
+    kind = parent.symbol(position).result
+    if builder.least_depth(kind) > depth:
+        return parent
+    return parent.grafted(position, builder.grow(depth, rng, kind), 0, max_depth)
+
+
+def one_node_mutation(parent: Tree, builder: Builder, rng: np.random.Generator) -> Tree:
+    """Swap one node, picked uniformly, for another with the same signature; a constant is drawn afresh."""
+    position = int(rng.random() * len(parent))
+    old = parent.symbol(position)
+    others = [
+        number
+        for number, new in builder.symbols.items()
+        if (new.result, new.arguments) == (old.result, old.arguments)
+        and (new.name != old.name or isinstance(new, Constants))
+    ]
+    if not others:
+        return parent
+    records = bytearray(parent.records)
+    RECORD.pack_into(records, RECORD.size * position, *builder.draw(others, rng))
+    return Tree(parent.language, bytes(records), parent.roles, parent.depths)
+
+
+def _pick(roles: bytes, function_role: int, inner: float, rng: np.random.Generator) -> int:
+    """A random position with this role or that of its leaves, or -1."""
+    functions, leaves = roles.count(function_role), roles.count(function_role + 1)
+    is_leaf = not functions or (leaves > 0 and rng.random() >= inner)
+    role, skipped = bytes([function_role + is_leaf]), int(rng.random() * (leaves if is_leaf else functions))
+    return roles.replace(role, b"\xff", skipped).find(role)
