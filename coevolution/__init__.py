@@ -1,0 +1,1 @@
+"""Competitive co-evolution: the methods (`core`), their `analysis`, the `games` and the `app`."""

@@ -1,0 +1,1 @@
+"""Measures and figures over results, for any game."""

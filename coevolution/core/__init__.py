@@ -1,0 +1,71 @@
+"""The loop and its methods. Nothing here knows any game."""
+
+from coevolution.core.experiment import Experiment
+from coevolution.core.focus import Focus
+from coevolution.core.game import Compute, Game, Lineup, Played, Species
+from coevolution.core.loop import Famous, Generation, State, champions, evolve
+from coevolution.core.performance import (
+    CompetitiveSharing,
+    DistanceSharing,
+    MeanPayoff,
+    ModerateVirulence,
+    Performance,
+    PhantomParasite,
+)
+from coevolution.core.playoff import Playoff
+from coevolution.core.schedules import Interleaved, Regular, Rewinding, Schedule, Stepwise
+from coevolution.core.selection import (
+    Choice,
+    Cohort,
+    Elitist,
+    FitnessProportionate,
+    FitnessUniform,
+    Lexicase,
+    Rank,
+    Selection,
+    Tournament,
+)
+from coevolution.core.settings import Settings
+from coevolution.core.spea2 import Spea2
+from coevolution.core.teachers import AllAgainstAll, SharedSampling, Teachers
+
+__all__ = [
+    "AllAgainstAll",
+    "Choice",
+    "Cohort",
+    "CompetitiveSharing",
+    "Compute",
+    "DistanceSharing",
+    "Elitist",
+    "Experiment",
+    "Famous",
+    "FitnessProportionate",
+    "FitnessUniform",
+    "Focus",
+    "Game",
+    "Generation",
+    "Interleaved",
+    "Lexicase",
+    "Lineup",
+    "MeanPayoff",
+    "ModerateVirulence",
+    "Performance",
+    "PhantomParasite",
+    "Played",
+    "Playoff",
+    "Rank",
+    "Regular",
+    "Rewinding",
+    "Schedule",
+    "Selection",
+    "Settings",
+    "SharedSampling",
+    "Spea2",
+    "Species",
+    "State",
+    "Stepwise",
+    "Teachers",
+    "Tournament",
+    "champions",
+    "evolve",
+]

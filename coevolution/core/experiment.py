@@ -1,0 +1,51 @@
+"""Everything that fixes a run. The defaults are the thesis's table 4.1."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from coevolution.core.game import Game
+from coevolution.core.performance import CompetitiveSharing, Performance
+from coevolution.core.playoff import Playoff
+from coevolution.core.schedules import Interleaved, Schedule
+from coevolution.core.selection import Selection
+from coevolution.core.settings import Settings
+from coevolution.core.spea2 import Spea2
+from coevolution.core.teachers import SharedSampling, Teachers
+
+
+class Experiment(Settings):
+    """A game, and the methods that evolve its players.
+
+    Attributes:
+        population: The size of each side.
+        breedings: Stop early, once the sides have bred this many times between them.
+    """
+
+    game: Game
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    generations: Annotated[int, Field(ge=1, le=1_000_000)] = 550
+    breedings: Annotated[int, Field(ge=1)] | None = None
+    population: Annotated[int, Field(ge=2, le=50_000)] = 700
+    teachers: Teachers = SharedSampling()
+    performance: Performance = CompetitiveSharing()
+    schedule: Schedule = Interleaved()
+    selection: Selection = Spea2()
+    playoff: Playoff = Playoff()
+
+    @model_validator(mode="after")
+    def _methods_fit(self) -> Self:
+        if self.selection.kept() >= self.population:
+            raise ValueError(
+                f"selection keeps {self.selection.kept()} of a population of {self.population}, which leaves no "
+                "room for offspring: raise population, or lower selection.archive or selection.elites"
+            )
+        names = [species.name for species in self.game.species]
+        sides = len(names)
+        # They become parts of file names and column headings.
+        if len(set(names)) < sides or not all(re.fullmatch(r"[^\W_][\w-]*", name) for name in names):
+            raise ValueError(f"species need distinct names of letters, digits, '-' and '_', not {names}")
+        # A schedule that cannot serve this many sides says so now, rather than after a generation's matches.
+        self.schedule.pauses([0.5] * sides, [False] * sides)
+        return self

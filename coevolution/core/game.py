@@ -1,0 +1,131 @@
+"""What the loop needs to know of a game: its species, and how they play each other."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coevolution.core.settings import Named
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Individual = TypeVar("Individual")
+#: For each species in order, the individuals that are to play.
+Lineup = Sequence[Sequence[Any]]
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compute:
+    """Where matches are played. It never changes their results. `engine=None` is the game's fastest."""
+
+    engine: str | None = None
+    workers: int = field(default_factory=available_cores)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.workers <= 1024:
+            raise ValueError(f"workers must be from 1 to 1,024, not {self.workers}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Played:
+    """The results of a lineup.
+
+    Attributes:
+        payoffs: For each species, `[individual, opponent or trial]`, from 0 (a loss) to 1 (a win).
+        matches: How many matches that took.
+        tallies: Counts that the run sums over a generation and records, each of a fixed shape.
+    """
+
+    payoffs: Sequence[Floats]
+    matches: int
+    tallies: Mapping[str, NDArray[np.integer]] = field(default_factory=dict)
+
+
+class Species(ABC, Generic[Individual]):
+    """How to make, vary and save one side's individuals, which must never be changed in place."""
+
+    name: str
+    #: The ending of a saved champion's file name.
+    suffix: str = ".txt"
+
+    @abstractmethod
+    def create(self, count: int, rng: np.random.Generator) -> list[Individual]: ...
+
+    @abstractmethod
+    def breed(
+        self,
+        parents: Sequence[Individual],
+        mates: Sequence[Individual],
+        *,
+        mean_payoffs: Floats,
+        generation: int,
+        rng: np.random.Generator,
+    ) -> list[Individual]:
+        """One offspring for each parent. `mean_payoffs` are the parents' own."""
+
+    @abstractmethod
+    def dumps(self, individual: Individual) -> str: ...
+
+    @abstractmethod
+    def loads(self, text: str) -> Individual: ...
+
+    def document(self, individual: Individual) -> str:
+        """The text of a champion's own file."""
+        return self.dumps(individual) + "\n"
+
+    def size(self, individual: Individual) -> int:
+        return 1
+
+    def distances(self, individuals: Sequence[Individual]) -> Floats:
+        """`[i, j]` differences in make-up, for the methods that need them."""
+        raise ValueError(f"{self.name} individuals have no distance: choose methods that need none")
+
+    def measure(self, individuals: Sequence[Individual]) -> Mapping[str, float | NDArray[Any]]:
+        """What to record of a population each generation: numbers, or arrays of a fixed shape."""
+        return {}
+
+
+class Game(Named):
+    """A game for one or more species. Its fields are the `[game]` table of a configuration."""
+
+    #: The engines that can play it, fastest first.
+    engines: ClassVar[tuple[str, ...]] = ("cpu",)
+
+    @property
+    @abstractmethod
+    def species(self) -> Sequence[Species[Any]]: ...
+
+    @abstractmethod
+    def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        """Play every individual against every opponent in the lineup."""
+
+    def engine(self, compute: Compute) -> str:
+        """The engine to use, or a `ValueError` if the one asked for cannot play this game."""
+        if compute.engine not in (None, *self.engines):
+            raise ValueError(f"{self.name} has no engine {compute.engine!r}: use {' or '.join(self.engines)}")
+        return compute.engine or self.engines[0]
+
+    def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
+        """A few lines on how a run's champions, one for each species, fare in fresh matches."""
+        payoffs = self.play([[champion] for champion in champions], rng, compute).payoffs
+        return [
+            f"The best {s.name} scores {p.mean():.2f} of 1."
+            for s, p in zip(self.species, payoffs, strict=True)
+        ]
+
+
+@runtime_checkable
+class Watchable(Protocol):
+    """A game that `pursuit watch` can show."""
+
+    def watch(self, players: Sequence[Any], *, seed: int | None, save: Path | None) -> None:
+        """Show matches between one individual of each species in a window, or save one to a file."""

@@ -1,0 +1,197 @@
+"""The co-evolutionary loop, as a pure step from one state to the next."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coevolution.core.experiment import Experiment
+from coevolution.core.game import Compute, Floats, Played, Species
+from coevolution.core.selection import Choice, Cohort
+
+_FOUNDING, _GENERATION, _PLAYOFF, _VERDICT = range(4)
+
+
+class Famous(NamedTuple):
+    """An entry in a hall of fame: the best performer of a generation in which its side bred."""
+
+    generation: int
+    individual: Any
+    performance: float
+    mean_payoff: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    """One population. `before` holds `members` and `sample` as they were before it last bred."""
+
+    members: list[Any]
+    sample: list[Any] = field(default_factory=list)
+    hall: list[Famous] = field(default_factory=list)
+    paused: bool = False
+    before: tuple[list[Any], list[Any]] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """All that is needed to go on. Each generation seeds its own generator, so none is kept."""
+
+    generation: int
+    sides: Sequence[Side]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SideReport:
+    """What happened to a side in a generation. `cohort` and `choice` are there only if it bred."""
+
+    members: list[Any]
+    dominance: float
+    paused: bool
+    cohort: Cohort | None = None
+    choice: Choice | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generation:
+    """A finished generation, and the state that it left."""
+
+    number: int
+    matches: int
+    tallies: Mapping[str, NDArray[np.integer]]
+    sides: Sequence[SideReport]
+    state: State
+
+
+def _generator(experiment: Experiment, purpose: int, number: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(experiment.seed, spawn_key=(purpose, number)))
+
+
+def found(experiment: Experiment) -> State:
+    """The random first populations."""
+    sides = [
+        Side(members=species.create(experiment.population, _generator(experiment, _FOUNDING, number)))
+        for number, species in enumerate(experiment.game.species)
+    ]
+    return State(generation=0, sides=sides)
+
+
+def is_finished(experiment: Experiment, state: State) -> bool:
+    bred = sum(len(side.hall) for side in state.sides)
+    return state.generation >= experiment.generations or bred >= (experiment.breedings or np.inf)
+
+
+def evolve(
+    experiment: Experiment, state: State | None = None, compute: Compute | None = None
+) -> Iterator[Generation]:
+    """Yield each generation, from the start or from a state, until the experiment is over."""
+    state, compute = state or found(experiment), compute or Compute()
+    while not is_finished(experiment, state):
+        generation = advance(experiment, state, compute)
+        yield generation
+        state = generation.state
+
+
+def advance(experiment: Experiment, state: State, compute: Compute) -> Generation:
+    """Play one generation, pause or wake each side, and breed those that played and are awake."""
+    rng = _generator(experiment, _GENERATION, state.generation)
+    rounds, payoffs = _play(experiment, state, rng, compute)
+    dominance = [
+        sum(float(played.payoffs[i].sum()) for played in rounds)
+        / sum(played.payoffs[i].size for played in rounds)
+        for i in range(len(state.sides))
+    ]
+    pauses = experiment.schedule.pauses(dominance, [side.paused for side in state.sides])
+    if all(pauses):
+        raise ValueError("the schedule paused every side, so nothing could evolve: use the regular schedule")
+    sides, reports = [], []
+    for i, (species, side) in enumerate(zip(experiment.game.species, state.sides, strict=True)):
+        side = replace(side, paused=bool(pauses[i]))
+        report = SideReport(members=side.members, dominance=dominance[i], paused=side.paused)
+        if side.before and experiment.schedule.rewinds(dominance[i]):
+            side = replace(side, members=side.before[0], sample=side.before[1], before=None)
+        elif i in payoffs and (not side.paused or state.generation == 0):
+            side, report = _breed(experiment, species, side, report, payoffs[i], state.generation, rng)
+        sides.append(side)
+        reports.append(report)
+    return Generation(
+        number=state.generation,
+        matches=sum(played.matches for played in rounds),
+        tallies={
+            name: np.sum([played.tallies[name] for played in rounds], axis=0) for name in rounds[0].tallies
+        },
+        sides=reports,
+        state=State(generation=state.generation + 1, sides=sides),
+    )
+
+
+def _play(
+    experiment: Experiment, state: State, rng: np.random.Generator, compute: Compute
+) -> tuple[list[Played], dict[int, Floats]]:
+    """The rounds played, and the payoffs of the members of each side that took part."""
+    offers = [
+        experiment.teachers.offer(side.members, side.sample, [entry.individual for entry in side.hall], rng)
+        for side in state.sides
+    ]
+    teachers = [offer for offer in offers if offer is not None]
+    if not teachers:
+        played = experiment.game.play([side.members for side in state.sides], rng, compute)
+        return [played], dict(enumerate(played.payoffs))
+    rounds = {
+        i: experiment.game.play([*teachers[:i], side.members, *teachers[i + 1 :]], rng, compute)
+        for i, side in enumerate(state.sides)
+        if not side.paused
+    }
+    return list(rounds.values()), {i: played.payoffs[i] for i, played in rounds.items()}
+
+
+def _breed(
+    experiment: Experiment,
+    species: Species[Any],
+    side: Side,
+    report: SideReport,
+    payoffs: Floats,
+    generation: int,
+    rng: np.random.Generator,
+) -> tuple[Side, SideReport]:
+    # Every later tie goes to the first of equals, which this shuffle makes fair.
+    order = rng.permutation(len(side.members))
+    members, payoffs = [side.members[i] for i in order.tolist()], payoffs[order]
+    cases, distances = experiment.performance.cases(payoffs), cache(lambda: species.distances(members))
+    cohort = Cohort(
+        cases=cases,
+        performance=experiment.performance.score(cases, distances),
+        sizes=np.array([species.size(member) for member in members]),
+        distances=distances,
+    )
+    choice = experiment.selection.choose(cohort, rng)
+    mean_payoffs, best = payoffs.mean(axis=1), int(cohort.performance.argmax())
+    parents, mates = ([members[i] for i in column] for column in choice.parents.T.tolist())
+    offspring = species.breed(
+        parents, mates, mean_payoffs=mean_payoffs[choice.parents[:, 0]], generation=generation, rng=rng
+    )
+    bred = replace(
+        side,
+        members=[members[i] for i in choice.survivors] + offspring,
+        sample=[members[i] for i in experiment.teachers.sample(cases)],
+        hall=[
+            *side.hall,
+            Famous(generation, members[best], float(cohort.performance[best]), float(mean_payoffs[best])),
+        ],
+        before=(side.members, side.sample) if experiment.schedule.rewinds(1.0) else None,
+    )
+    return bred, replace(report, members=members, cohort=cohort, choice=choice)
+
+
+def champions(experiment: Experiment, state: State, compute: Compute | None = None) -> list[Any]:
+    """The best of each side's hall of fame, by the experiment's playoff."""
+    halls = [[entry.individual for entry in side.hall] for side in state.sides]
+    rng = _generator(experiment, _PLAYOFF, state.generation)
+    return experiment.playoff.champions(experiment.game, halls, rng, compute or Compute())
+
+
+def verdict(experiment: Experiment, best: Sequence[Any], compute: Compute | None = None) -> list[str]:
+    """The game's words on its champions, from matches that took no part in choosing them."""
+    return experiment.game.verdict(best, _generator(experiment, _VERDICT, 0), compute or Compute())

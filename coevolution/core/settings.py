@@ -1,0 +1,106 @@
+"""Validated settings. A method is one of these, so it is both a Python object and a TOML table."""
+
+import dataclasses
+import difflib
+import tomllib
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Count = Annotated[int, Field(ge=0, le=100_000)]
+Positive = Annotated[int, Field(ge=1, le=100_000)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of an error message about an unknown word."""
+    names = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), names, 1)
+    return f"did you mean {nearest[0]}?" if nearest else f"the choices are {', '.join(names) or 'none'}"
+
+
+class Settings(BaseModel):
+    """Frozen, keyword-only values. TOML has no null, so the text `"none"` stands for `None`."""
+
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read(cls, given: object, build: Callable[[object], Self]) -> Self:
+        if isinstance(given, str) and issubclass(cls, Named):
+            given = {"name": given}
+        return cls._from_table(given, build) if isinstance(given, dict) else build(given)
+
+    @classmethod
+    def _from_table(cls, table: dict[str, object], build: Callable[[object], Self]) -> Self:
+        return build(checked_table(table, cls.model_fields))
+
+
+def as_table(value: object) -> Any:
+    """Settings as plain data, with every field, which validates back to the same settings."""
+    if isinstance(value, Settings):
+        name = {"name": value.name} if isinstance(value, Named) else {}
+        return name | {key: as_table(getattr(value, key)) for key in type(value).model_fields}
+    if dataclasses.is_dataclass(value):
+        return {field.name: as_table(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, list):
+        return [as_table(item) for item in value]
+    return "none" if value is None else value
+
+
+def read_assignment(text: str) -> tuple[str, object]:
+    """`KEY=VALUE`, where the value is TOML, `on`, `off`, or else plain text."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals and value):
+        raise ValueError(f"{text!r} is not a setting: write KEY=VALUE")
+    if value.lower() in ("true", "on", "false", "off"):
+        return key, value.lower() in ("true", "on")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def checked_table(table: dict[str, object], keys: Iterable[str]) -> dict[str, object]:
+    """The table with `"none"` read as `None`, or a `ValueError` that names its first unknown key."""
+    known = list(keys)
+    for key in table:
+        if key not in known:
+            raise ValueError(f"there is no setting {key!r}: {suggestion(key, known)}")
+    return {
+        key: None if isinstance(value, str) and value.lower() == "none" else value
+        for key, value in table.items()
+    }
+
+
+class Named(Settings):
+    """One of a family, such as the schedules. A table picks it by `name`, as does the name alone.
+
+    Defining a subclass is all that it takes to make it known. Its name defaults to the class's.
+    """
+
+    name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = vars(cls).get("name", cls.__name__)
+
+    @classmethod
+    def family(cls) -> dict[str, type[Self]]:
+        """This class and every subclass defined so far, by name, but for the abstract ones."""
+        members = {} if cls.__abstractmethods__ else {cls.name: cls}
+        for subclass in cls.__subclasses__():
+            members |= subclass.family()
+        return members
+
+    @classmethod
+    def _from_table(cls, table: dict[str, object], build: Callable[[object], Self]) -> Self:
+        if "name" not in table and not cls.__abstractmethods__:
+            return super()._from_table(table, build)
+        name, family = str(table.get("name", "")), cls.family()
+        if name not in family:
+            raise ValueError(
+                f"nothing here is named {name!r}: {suggestion(name, family)} (if it is your own, add --plugin MODULE)"
+            )
+        return family[name].model_validate({key: value for key, value in table.items() if key != "name"})

@@ -1,0 +1,87 @@
+"""Counting Ones (thesis 5.4, after Cartlidge and Bullock): whoever has more high bits wins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+from typing import Literal
+
+import numpy as np
+
+from coevolution.core.game import Compute, Floats, Game, Lineup, Played, Species
+from coevolution.core.settings import Positive, Share
+
+#: One integer for each bit string.
+Genome = tuple[int, ...]
+
+
+def expressed(genome: Genome) -> int:
+    """A locus is high if it is in any of the strings."""
+    return reduce(or_, genome)
+
+
+@dataclass(frozen=True)
+class BitStrings(Species[Genome]):
+    name: str
+    ploidy: int
+    loci: int
+    flip: float
+
+    def create(self, count: int, rng: np.random.Generator) -> list[Genome]:
+        return [(0,) * self.ploidy] * count
+
+    def breed(
+        self,
+        parents: Sequence[Genome],
+        mates: Sequence[Genome],
+        *,
+        mean_payoffs: Floats,
+        generation: int,
+        rng: np.random.Generator,
+    ) -> list[Genome]:
+        flips = np.packbits(
+            rng.random((len(parents) * self.ploidy, self.loci)) < self.flip, axis=1, bitorder="little"
+        )
+        masks = (int.from_bytes(row, "little") for row in flips.view(f"V{flips.shape[1]}").ravel().tolist())
+        return [tuple([string ^ next(masks) for string in parent]) for parent in parents]
+
+    def dumps(self, individual: Genome) -> str:
+        return " ".join(f"{string:0{self.loci}b}" for string in individual)
+
+    def loads(self, text: str) -> Genome:
+        return tuple(int(string, 2) for string in text.split())
+
+    def distances(self, individuals: Sequence[Genome]) -> Floats:
+        """The share of loci that differ."""
+        bits = list(map(expressed, individuals))
+        return np.array([[(one ^ other).bit_count() for other in bits] for one in bits]) / self.loci
+
+    def measure(self, individuals: Sequence[Genome]) -> Mapping[str, float]:
+        """Objective fitness: the share of loci that are high."""
+        ones = [expressed(genome).bit_count() for genome in individuals]
+        return {"mean_ones": sum(ones) / len(ones) / self.loci, "most_ones": max(ones) / self.loci}
+
+
+class CountingOnes(Game):
+    """Haploids against individuals with `ploidy` strings, which gives those an advantage. A tie is half a win.
+
+    Attributes:
+        flip: The chance that breeding flips each bit.
+    """
+
+    name = "counting-ones"
+    ploidy: Literal[2, 3] = 2
+    loci: Positive = 100
+    flip: Share = 0.05
+
+    @cached_property
+    def species(self) -> Sequence[BitStrings]:
+        favoured = "diploid" if self.ploidy == 2 else "triploid"
+        return [
+            BitStrings(name, n, self.loci, self.flip) for name, n in (("haploid", 1), (favoured, self.ploidy))
+        ]
+
+    def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        haploid, favoured = ([expressed(genome).bit_count() for genome in side] for side in lineup)
+        payoffs = (np.sign(np.subtract.outer(haploid, favoured)) + 1) / 2
+        return Played(payoffs=[payoffs, 1 - payoffs.T], matches=payoffs.size)

@@ -1,0 +1,112 @@
+"""GP trees as a species, for any game that is played by them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+import gp
+from coevolution.core.game import Floats, Species
+from coevolution.core.settings import Settings, Share
+
+Depth = Annotated[int, Field(ge=1, le=gp.MAX_DEPTH)]
+BuiltDepth = Annotated[int, Field(ge=1, le=10)]
+
+
+class Breeding(Settings):
+    """How trees are made and varied. Crossover makes the offspring that the two mutations do not.
+
+    Attributes:
+        shallowest, deepest: The ramp of the first population. A leaf has depth 1.
+        mutation_depth: How deep a subtree mutation grows.
+        max_depth: An offspring deeper than this is replaced by its parent.
+        inner: The chance of cutting at a function rather than a leaf.
+    """
+
+    subtree_mutation: Share = 0.05
+    one_node_mutation: Share = 0.05
+    shallowest: BuiltDepth = 2
+    deepest: BuiltDepth = 6
+    mutation_depth: BuiltDepth = 5
+    max_depth: Depth = 17
+    inner: Share = 0.9
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.subtree_mutation + self.one_node_mutation > 1:
+            raise ValueError("subtree_mutation and one_node_mutation add up to more than 1: lower one")
+        if not self.shallowest <= self.deepest <= self.max_depth:
+            raise ValueError("the depths must be in the order shallowest <= deepest <= max_depth")
+        return self
+
+
+class TreeSpecies(Species[gp.Tree]):
+    """Trees from a builder. From generation `later[0]` on, mutation uses the builder `later[1]` instead."""
+
+    suffix = ".tree"
+
+    def __init__(
+        self,
+        name: str,
+        builder: gp.Builder,
+        breeding: Breeding | None = None,
+        later: tuple[int, gp.Builder] | None = None,
+    ) -> None:
+        self.name, self.builder, self.breeding, self.later = name, builder, breeding or Breeding(), later
+        self.language = builder.language
+        #: All that can appear in its trees.
+        self.symbols = list((builder.symbols | (later[1].symbols if later else {})).values())
+
+    def create(self, count: int, rng: np.random.Generator) -> list[gp.Tree]:
+        return self.builder.ramped_half_and_half(
+            count, rng, depths=(self.breeding.shallowest, self.breeding.deepest)
+        )
+
+    def breed(
+        self,
+        parents: Sequence[gp.Tree],
+        mates: Sequence[gp.Tree],
+        *,
+        mean_payoffs: Floats,
+        generation: int,
+        rng: np.random.Generator,
+    ) -> list[gp.Tree]:
+        builder = self.later[1] if self.later and generation >= self.later[0] else self.builder
+        how, offspring = self.breeding, []
+        for parent, mate, chance in zip(parents, mates, rng.random(len(parents)).tolist(), strict=True):
+            if chance < how.subtree_mutation:
+                child = gp.subtree_mutation(
+                    parent, builder, rng, depth=how.mutation_depth, max_depth=how.max_depth, inner=how.inner
+                )
+            elif chance < how.subtree_mutation + how.one_node_mutation:
+                child = gp.one_node_mutation(parent, builder, rng)
+            else:
+                child = gp.crossover(parent, mate, rng, max_depth=how.max_depth, inner=how.inner)
+            offspring.append(child)
+        return offspring
+
+    def dumps(self, individual: gp.Tree) -> str:
+        return str(individual)
+
+    def loads(self, text: str) -> gp.Tree:
+        return gp.parse(text, self.language)
+
+    def document(self, individual: gp.Tree) -> str:
+        return gp.pretty(individual) + "\n"
+
+    def size(self, individual: gp.Tree) -> int:
+        return len(individual)
+
+    def distances(self, individuals: Sequence[gp.Tree]) -> Floats:
+        return gp.structural_distances(individuals)
+
+    def measure(self, individuals: Sequence[gp.Tree]) -> Mapping[str, NDArray[np.void]]:
+        """Node usage: a count for each primitive and kind of constant, by name."""
+        symbols = self.language.symbols
+        counts = np.bincount(gp.flatten(individuals)[0]["symbol"], minlength=len(symbols)).tolist()
+        usage = dict.fromkeys((symbol.name for symbol in symbols), 0)
+        for symbol, count in zip(symbols, counts, strict=True):
+            usage[symbol.name] += count
+        return {"nodes": np.array(tuple(usage.values()), [(name, np.int32) for name in usage])}
