@@ -1,0 +1,33 @@
+"""The extended pursuit game: its tree language, policies, strategy files and engines."""
+
+from coevolution.games.pursuit.engines.results import Results
+from coevolution.games.pursuit.game import Pursuit
+from coevolution.games.pursuit.language import Cell, Length, Msg, PredTack, PreyTack, Team, parse
+from coevolution.games.pursuit.matches import Score, play, score
+from coevolution.games.pursuit.policy import TreePolicy
+from coevolution.games.pursuit.reading import simplify
+from coevolution.games.pursuit.senses import Senses
+from coevolution.games.pursuit.strategies import Strategy, bundled, load, load_policies, load_policy
+
+__all__ = [
+    "Cell",
+    "Length",
+    "Msg",
+    "PredTack",
+    "PreyTack",
+    "Pursuit",
+    "Results",
+    "Score",
+    "Senses",
+    "Strategy",
+    "Team",
+    "TreePolicy",
+    "bundled",
+    "load",
+    "load_policies",
+    "load_policy",
+    "parse",
+    "play",
+    "score",
+    "simplify",
+]

@@ -1,0 +1,72 @@
+"""One compiled tree acting in many worlds, for the vector environments."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coevolution.games.pursuit.engines.compiler import Compiled
+from coevolution.games.pursuit.engines.machine import (
+    FINAL,
+    FIRST,
+    NEEDS,
+    A,
+    B,
+    C,
+    load_constants,
+    prey_view,
+    run,
+    sense_predator,
+    sense_prey,
+)  # fmt: skip
+from pursuit_env.actions import write_action
+from pursuit_env.compiling import kernel
+from pursuit_env.rules import Params
+
+_WINDOWS = 16
+
+
+def act(
+    compiled: Compiled, worlds: NDArray[np.int32], is_prey: bool, parts: int, params: Params
+) -> NDArray[np.int64]:
+    """`[world, part]` actions, for worlds as `pursuit_env.observations.recall` gives them."""
+    actions = np.zeros((len(worlds), parts), np.int64)
+    _act(
+        compiled,
+        worlds,
+        is_prey,
+        np.zeros((min(_WINDOWS, len(worlds)), compiled.rows), np.int32),
+        actions,
+        params,
+    )
+    return actions
+
+
+@kernel
+def _act(
+    compiled: Compiled,
+    worlds: NDArray[np.int32],
+    is_prey: bool,
+    registers: NDArray[np.int32],
+    actions: NDArray[np.int64],
+    params: Params,
+) -> None:
+    code, first, final, needs = (
+        compiled.code,
+        compiled.programs[0, FIRST],
+        compiled.programs[0, FINAL],
+        compiled.programs[0, NEEDS],
+    )
+    for window in range(len(registers)):
+        load_constants(registers[window], params)
+    for start in range(0, len(worlds), _WINDOWS):
+        windows = min(_WINDOWS, len(worlds) - start)
+        for window in range(windows):
+            if is_prey:
+                sense_prey(prey_view(worlds[start + window], params), needs, registers[window], params)
+            else:
+                sense_predator(worlds[start + window], 0, needs, registers[window], params)
+        run(code, first, final, registers, windows, params)
+        for window in range(windows):
+            r = registers[window]
+            write_action(
+                r[code[final, A]], r[code[final, B]], r[code[final, C]], actions[start + window], params
+            )

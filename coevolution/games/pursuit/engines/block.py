@@ -1,0 +1,255 @@
+"""The `cpu` engine's kernel: a block of matches played in step, `WIDTH` at a time.
+
+A tree runs on lanes only if the matches that use it lie together, so each live match has two
+places. Its world is in a *slot*, among those with the same predator program. Its *seat* is among
+those with the same prey program: the prey's view goes there as a packet, and a tack comes back.
+When a match ends, the last of each of its two groups moves into the gap.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
+from numpy.typing import NDArray
+
+from coevolution.games.pursuit.engines.compiler import Compiled
+from coevolution.games.pursuit.engines.machine import (
+    FINAL,
+    FIRST,
+    NEEDS,
+    A,
+    load_constants,
+    prey_view,
+    run,
+    sense_predator,
+    sense_prey,
+    take_orders,
+)  # fmt: skip
+from coevolution.games.pursuit.engines.results import Results
+from coevolution.games.pursuit.engines.vectors import as_lanes, bits_of, gather, gather_packets, store_packets
+from pursuit_env.compiling import inlined, kernel
+from pursuit_env.lanes import WIDTH, Record, where
+from pursuit_env.layout import PREY, RUNNING, TACK, TIMEOUT, X, Y, order, predator, world_rows
+from pursuit_env.rules import Params
+from pursuit_env.starts import Starts
+from pursuit_env.world import play_turn, set_up
+
+Table = NDArray[np.unsignedinteger]
+Places = NDArray[np.uint32]
+
+#: A group is the matches of one program: its number, its first chunk of `WIDTH` places, and how many live.
+PROGRAM, CHUNK, LIVE = range(3)
+#: The rows that follow each world's own.
+COUNTDOWN, OUTCOME = EXTRA_ROWS = range(2)
+
+# The world is deterministic, so a match that returns to an earlier state will time out, in a state
+# that its period gives. Worlds are compared with a snapshot this often.
+_CHECK_EVERY = 4
+
+
+class Side(NamedTuple):
+    """One team's part of a block: its trees' numbers in the results, and each one's group."""
+
+    compiled: Compiled
+    members: NDArray[np.int64]
+    group_of: NDArray[np.int64]
+    groups: NDArray[np.int64]
+
+
+class Memory(NamedTuple):
+    """A block's working space. The tables are `[chunk or window, row, WIDTH]`."""
+
+    worlds: Table
+    snapshots: Table
+    registers: Table
+    orders: Table
+    prey_tacks: Table
+    packets: Table
+    seat_of: Places
+    slot_of: Places
+    players: Places
+
+
+@kernel
+def play_block(
+    pack: Side, prey: Side, starts: Starts, memory: Memory, results: Results, params: Params
+) -> None:
+    """Play every member of `pack` against every member of `prey`, in a `Memory` of zeros."""
+    for window in range(len(memory.registers)):
+        load_constants(as_lanes(memory.registers)[window], params)
+    _admit(pack, prey, starts, memory, params)
+    live, snapshot_turn = len(pack.members) * len(prey.members), 0
+    for turn in range(1, params.max_cycles + 1):
+        # Checks fall so that the commonest periods leave just this turn to play.
+        countdown, snapshot = 0, False
+        if (params.max_cycles - turn) % _CHECK_EVERY == 0:
+            period = turn - snapshot_turn
+            countdown = (params.max_cycles - turn) % period + 1 if snapshot_turn else 0
+            snapshot = period >= min(12 * (1 + turn // 100), 240)
+            snapshot_turn = turn if snapshot else snapshot_turn
+        for group in range(len(prey.groups)):
+            _prey_choose(prey, group, memory, params)
+        for group in range(len(pack.groups)):
+            live -= _pack_play(pack, group, prey, turn, countdown, snapshot, memory, results, params)
+        if not live:
+            break
+
+
+@inlined
+def _chunks(matches: int) -> int:
+    return (matches + WIDTH - 1) // WIDTH
+
+
+@inlined
+def _admit(pack: Side, prey: Side, starts: Starts, memory: Memory, params: Params) -> None:
+    for hunter in range(len(pack.members)):
+        for hunted in range(len(prey.members)):
+            slot, seat = _join(pack.groups[pack.group_of[hunter]]), _join(prey.groups[prey.group_of[hunted]])
+            memory.seat_of[slot], memory.slot_of[seat] = seat, slot
+            memory.players[slot, 0], memory.players[slot, 1] = hunter, hunted
+            start, world = (
+                starts[pack.members[hunter], prey.members[hunted]],
+                memory.worlds[slot // WIDTH, :, slot % WIDTH],
+            )
+            for index in range(params.predators):
+                world[predator(index) + X], world[predator(index) + Y] = start[index, 0], start[index, 1]
+    for chunk in range(len(memory.worlds)):
+        lanes = as_lanes(memory.worlds)[chunk]
+        set_up(lanes, params)
+        store_packets(memory.packets, chunk, prey_view(lanes, params))
+
+
+@inlined
+def _join(group: Record) -> int:
+    group[LIVE] += 1
+    return WIDTH * group[CHUNK] + group[LIVE] - 1
+
+
+@inlined
+def _leave(group: Record) -> int:
+    """Shrink a group, and return the place of the match that must move."""
+    group[LIVE] -= 1
+    return WIDTH * group[CHUNK] + group[LIVE]
+
+
+@inlined
+def _prey_choose(prey: Side, group: int, memory: Memory, params: Params) -> None:
+    code, program = prey.compiled.code, prey.compiled.programs[prey.groups[group, PROGRAM]]
+    first, final, needs = program[FIRST], program[FINAL], program[NEEDS]
+    registers, tacks = as_lanes(memory.registers), as_lanes(memory.prey_tacks)
+    start = prey.groups[group, CHUNK]
+    stop = start + _chunks(prey.groups[group, LIVE])
+    while start < stop:
+        windows = min(stop - start, len(memory.registers))
+        for window in range(windows if needs else 0):
+            sense_prey(
+                gather_packets(memory.packets, memory.slot_of, start + window),
+                needs,
+                registers[window],
+                params,
+            )
+        run(code, first, final, registers, windows, params)
+        for window in range(windows):
+            tacks[start + window][0] = registers[window][code[final, A]]
+        start += windows
+
+
+@inlined
+def _pack_play(
+    pack: Side,
+    group: int,
+    prey: Side,
+    turn: int,
+    countdown: int,
+    snapshot: bool,
+    memory: Memory,
+    results: Results,
+    params: Params,
+) -> int:
+    """Play a turn of a group's matches, and return how many ended."""
+    code, program = pack.compiled.code, pack.compiled.programs[pack.groups[group, PROGRAM]]
+    first, final, needs = program[FIRST], program[FINAL], program[NEEDS]
+    worlds, registers, orders = (
+        as_lanes(memory.worlds),
+        as_lanes(memory.registers),
+        as_lanes(memory.orders)[0],
+    )
+    rows, hunters, live = world_rows(params), params.predators, pack.groups[group, LIVE]
+    lowest = pack.groups[group, CHUNK]
+    stop = lowest + _chunks(live)
+    # From the end backwards, so that a match that moves into a gap has already had its turn.
+    while stop > lowest:
+        start = max(stop - len(memory.registers) // hunters, lowest)
+        for chunk in range(start, stop):
+            for agent in range(hunters):
+                sense_predator(
+                    worlds[chunk], agent, needs, registers[(chunk - start) * hunters + agent], params
+                )
+        run(code, first, final, registers, (stop - start) * hunters, params)
+        for chunk in range(stop - 1, start - 1, -1):
+            world = worlds[chunk]
+            for agent in range(hunters):
+                take_orders(code, final, registers[(chunk - start) * hunters + agent], agent, orders, params)
+            orders[order(hunters) + TACK] = gather(memory.prey_tacks, memory.seat_of, chunk)
+            if countdown or snapshot:
+                _watch_for_repeats(world, as_lanes(memory.snapshots)[chunk], countdown, snapshot, rows)
+            left = world[rows + COUNTDOWN]
+            world[rows + COUNTDOWN] = left - min(left, 1)
+            world[rows + OUTCOME] = play_turn(
+                world, orders, (left == 1) | (turn == params.max_cycles), params
+            )
+            spare_lanes = max(WIDTH * (chunk - lowest + 1) - live, 0)
+            ended = bits_of(world[rows + OUTCOME] != RUNNING) & (
+                np.uint64(-1) >> np.uint64(64 - WIDTH + spare_lanes)
+            )
+            while ended:
+                lane = 63 - leading_zeros(np.int64(ended))
+                ended ^= np.uint64(1) << np.uint64(lane)
+                _finish(pack, group, prey, WIDTH * chunk + lane, turn, memory, results, params)
+            store_packets(memory.packets, chunk, prey_view(world, params))
+        stop = start
+    return live - pack.groups[group, LIVE]
+
+
+@inlined
+def _watch_for_repeats(world: Record, earlier: Record, countdown: int, snapshot: bool, rows: int) -> None:
+    repeated = world[rows + COUNTDOWN] == 0
+    for row in range(rows):
+        repeated &= world[row] == earlier[row]
+    world[rows + COUNTDOWN] = where(repeated, countdown, world[rows + COUNTDOWN])
+    if snapshot:
+        for row in range(rows):
+            earlier[row] = world[row]
+
+
+@inlined
+def _finish(
+    pack: Side, group: int, prey: Side, slot: int, turn: int, memory: Memory, results: Results, params: Params
+) -> None:
+    """Record a match that has ended, and fill its slot and its seat."""
+    world, hunted = memory.worlds[slot // WIDTH, :, slot % WIDTH], memory.players[slot, 1]
+    match = pack.members[memory.players[slot, 0]], prey.members[hunted]
+    outcome, cells = world[world_rows(params) + OUTCOME], results.cells[match]
+    results.outcome[match], results.turns[match] = outcome, params.max_cycles if outcome == TIMEOUT else turn
+    for agent in range(params.predators + 1):
+        body = predator(agent) if agent < params.predators else PREY
+        cells[agent, 0], cells[agent, 1] = world[body + X], world[body + Y]
+
+    seat, last_seat = memory.seat_of[slot], _leave(prey.groups[prey.group_of[hunted]])
+    neighbour = memory.slot_of[last_seat]
+    memory.slot_of[seat], memory.seat_of[neighbour] = neighbour, seat
+    _move_lane(memory.prey_tacks, last_seat, seat)
+    last = _leave(pack.groups[group])
+    if last != slot:
+        memory.slot_of[memory.seat_of[last]], memory.seat_of[slot] = slot, memory.seat_of[last]
+        memory.players[slot, 0], memory.players[slot, 1] = memory.players[last, 0], memory.players[last, 1]
+        _move_lane(memory.worlds, last, slot)
+        _move_lane(memory.snapshots, last, slot)
+
+
+@inlined
+def _move_lane(table: Table, source: int, target: int) -> None:
+    for row in range(table.shape[1]):
+        table[np.uint64(target // WIDTH), row, target % WIDTH] = table[
+            np.uint64(source // WIDTH), row, source % WIDTH
+        ]

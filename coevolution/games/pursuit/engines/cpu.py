@@ -1,0 +1,107 @@
+"""The `cpu` engine: cuts the matches into blocks, and plays those on threads."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+import gp
+from coevolution.games.pursuit.engines.block import (
+    CHUNK,
+    EXTRA_ROWS,
+    LIVE,
+    PROGRAM,
+    Memory,
+    Side,
+    Table,
+    play_block,
+)
+from coevolution.games.pursuit.engines.compiler import Compiled, compile_trees
+from coevolution.games.pursuit.engines.results import Results, blank_results
+from coevolution.games.pursuit.engines.vectors import PACKET
+from coevolution.games.pursuit.perception import far
+from pursuit_env import Rules
+from pursuit_env.lanes import WIDTH
+from pursuit_env.layout import ORDER_ROWS, world_rows
+from pursuit_env.rules import Params
+from pursuit_env.starts import Starts
+
+# Bigger blocks fill the lanes better, and smaller ones stay in cache.
+_BLOCK_MATCHES = 36_000
+_FEWEST_MATCHES_FOR_A_THREAD = 1_000
+_WINDOWS = 16
+_CACHE_LINE = 64
+
+
+def play(
+    predators: Sequence[gp.Tree], prey: Sequence[gp.Tree], starts: Starts, rules: Rules, workers: int
+) -> Results:
+    params = rules.params
+    pack, quarry = compile_trees(predators, "predator", params), compile_trees(prey, "prey", params)
+    results = blank_results(starts.shape[:2], rules)
+
+    def play_one(members: tuple[NDArray[np.int64], NDArray[np.int64]]) -> None:
+        hunters, slot_chunks = _side(pack, members[0], len(members[1]))
+        hunted, seat_chunks = _side(quarry, members[1], len(members[0]))
+        memory = _memory(slot_chunks, seat_chunks, max(pack.rows, quarry.rows), params)
+        play_block(hunters, hunted, starts, memory, results, params)
+
+    workers = max(1, min(workers, results.outcome.size // _FEWEST_MATCHES_FOR_A_THREAD))
+    with ThreadPoolExecutor(workers) as pool:
+        list((pool.map if workers > 1 else map)(play_one, _blocks(pack, quarry, workers)))
+    return results
+
+
+def _blocks(
+    pack: Compiled, quarry: Compiled, workers: int
+) -> list[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+    """Nearly square blocks of like cost, as many for each worker. Trees that share a program stay together."""
+    height, width = len(pack.program_of), len(quarry.program_of)
+    count = workers * math.ceil(height * width / _BLOCK_MATCHES / workers)
+    across = min(
+        (n for n in range(1, count + 1) if count % n == 0),
+        key=lambda n: abs(math.log(width / n * (count // n) / height)),
+    )
+    return [(a, b) for a in _split(pack, count // across) for b in _split(quarry, across)]
+
+
+def _split(compiled: Compiled, parts: int) -> list[NDArray[np.int64]]:
+    # Dealing the programs out in turn gives each part its share of the long ones.
+    order = np.lexsort([compiled.program_of, compiled.program_of % parts])
+    return np.array_split(order, min(parts, len(order)))
+
+
+def _side(compiled: Compiled, members: NDArray[np.int64], opponents: int) -> tuple[Side, int]:
+    """A team's part of a block, and the number of chunks that it fills."""
+    programs, group_of, counts = np.unique(
+        compiled.program_of[members], return_inverse=True, return_counts=True
+    )
+    chunks = -(-counts * opponents // WIDTH)
+    groups = np.zeros((len(programs), LIVE + 1), np.int64)
+    groups[:, PROGRAM], groups[:, CHUNK] = programs, np.cumsum(chunks) - chunks
+    return Side(compiled, members, group_of, groups), int(chunks.sum())
+
+
+def _memory(slot_chunks: int, seat_chunks: int, register_rows: int, params: Params) -> Memory:
+    lane = np.min_scalar_type(max(far(params) + 1, params.burrow_time))
+
+    def table(*shape: int) -> Table:
+        size = math.prod(shape) * lane.itemsize
+        raw = np.zeros(size + _CACHE_LINE, np.uint8)
+        start = -raw.ctypes.data % _CACHE_LINE
+        return raw[start : start + size].view(lane).reshape(shape)
+
+    return Memory(
+        worlds=table(slot_chunks, world_rows(params) + len(EXTRA_ROWS), WIDTH),
+        snapshots=table(slot_chunks, world_rows(params), WIDTH),
+        # With an odd multiple of two rows, one row's windows fall in different cache sets.
+        registers=table(max(_WINDOWS, params.predators), register_rows + (2 - register_rows) % 4, WIDTH),
+        orders=table(1, ORDER_ROWS * (params.predators + 1), WIDTH),
+        prey_tacks=table(seat_chunks, 1, WIDTH),
+        packets=table(slot_chunks * WIDTH, PACKET),
+        seat_of=np.zeros(slot_chunks * WIDTH, np.uint32),
+        slot_of=np.zeros(seat_chunks * WIDTH, np.uint32),
+        players=np.zeros((slot_chunks * WIDTH, 2), np.uint32),
+    )

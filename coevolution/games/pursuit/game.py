@@ -1,0 +1,158 @@
+"""Extended pursuit as a game for the loop: one tree drives the whole pack, and one the prey."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, PlainValidator, model_validator
+
+import gp
+from coevolution.core import Compute, Game, Lineup, Played
+from coevolution.games.pursuit import matches, strategies
+from coevolution.games.pursuit.engines.results import Results
+from coevolution.games.pursuit.language import TEAMS, Team, check_protocol, foreign_symbols, language
+from coevolution.games.pursuit.showing import show
+from coevolution.games.trees import Breeding, TreeSpecies
+from pursuit_env import Rules
+
+#: Capture places and turns are counted exactly up to these, and in so many equal bins beyond.
+MAP_BINS, TURN_BINS = 128, 1_000
+
+
+def _rules(given: object) -> Rules:
+    if isinstance(given, dict):
+        return strategies.read_rules(given)
+    if not isinstance(given, Rules):
+        raise ValueError(f"must be a table of rules, such as size = 90, not {given!r}")
+    return given
+
+
+class _Team(TreeSpecies):
+    def __init__(
+        self,
+        rules: Rules,
+        name: str,
+        builder: gp.Builder,
+        breeding: Breeding,
+        later: tuple[int, gp.Builder] | None = None,
+    ) -> None:
+        super().__init__(name, builder, breeding, later)
+        self.rules = rules
+
+    def document(self, individual: gp.Tree) -> str:
+        return strategies.document(individual, self.rules)
+
+
+class Pursuit(Game):
+    """The thesis's extended pursuit. To add a primitive of your own, override `language`.
+
+    Attributes:
+        predator_primitives, prey_primitives: What evolves, besides the constants.
+        later_primitives: More for the predators, which mutation brings in from `later_generation` on.
+        repeats: Each pairing is played this many times, and the majority wins (3.5.1).
+    """
+
+    name = "pursuit"
+    rules: Annotated[Rules, PlainValidator(_rules)] = Rules()
+    predator_primitives: list[str] = Field(
+        default=[
+            "IfThenElse",
+            "LessThan",
+            "MD",
+            "CellOfSelf",
+            "CellOfPrey",
+            "MyLastCell",
+            "CellOfNearestRight",
+        ]
+    )
+    prey_primitives: list[str] = Field(
+        default=[
+            "IfThenElse", "LessThan", "MD", "CellOfSelf", "CellOfNearest", "CellOf2ndNearest",
+            "CellOfNearestVerticalWall", "CellOfNearestHorizontalWall",
+        ]
+    )  # fmt: skip
+    later_primitives: list[str] = Field(default=[])
+    later_generation: Annotated[int, Field(ge=0)] = 550
+    repeats: Annotated[int, Field(ge=1, le=999)] = 1
+    breeding: Breeding = Breeding()
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if self.repeats % 2 == 0:
+            raise ValueError(f"repeats must be odd, so that there is a majority, not {self.repeats}")
+        for symbol in self.species[0].symbols:
+            check_protocol(symbol.name, self.rules)
+        return self
+
+    def language(self, team: Team) -> gp.PrimitiveSet:
+        return language(team, self.rules.size)
+
+    @cached_property
+    def species(self) -> Sequence[TreeSpecies]:
+        pack, prey = map(self.language, TEAMS)
+        later = self.later_generation, gp.Builder(pack, self.predator_primitives + self.later_primitives)
+        return [
+            _Team(self.rules, "predator", gp.Builder(pack, self.predator_primitives), self.breeding, later),
+            _Team(self.rules, "prey", gp.Builder(prey, self.prey_primitives), self.breeding),
+        ]
+
+    def engine(self, compute: Compute) -> str:
+        foreign = [name for kind in self.species for name in foreign_symbols(kind.language, kind.symbols)]
+        return matches.choose_engine(compute.engine, foreign)
+
+    def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        predators, prey = lineup
+        results = matches.play(
+            predators,
+            [*prey] * self.repeats,
+            seed=rng,
+            rules=self.rules,
+            engine=compute.engine,
+            workers=compute.workers,
+        )
+        captures = results.captured.reshape(len(predators), self.repeats, len(prey)).sum(
+            axis=1, dtype=np.int16
+        )
+        wins = (captures > self.repeats // 2).astype(np.float64)
+        return Played(
+            payoffs=[wins, 1 - wins.T], matches=results.outcome.size, tallies=self._tallies(results)
+        )
+
+    def _tallies(self, results: Results) -> dict[str, NDArray[np.integer]]:
+        """`outcomes` by `Outcome`, `capture_map` by `[y, x]`, and `capture_turns` from turn 1."""
+        size, limit, captured = self.rules.size, self.rules.max_cycles, np.flatnonzero(results.captured)
+        side, bins = min(size, MAP_BINS), min(limit, TURN_BINS)
+        x, y = results.prey_cell.reshape(-1, 2)[captured].T.astype(np.int64) * side // size
+        turns = results.turns.ravel()[captured].astype(np.int64)
+        return {
+            "outcomes": np.bincount(results.outcome.ravel(), minlength=4),
+            "capture_map": np.bincount(y * side + x, minlength=side * side)
+            .reshape(side, side)
+            .astype(np.int32),
+            "capture_turns": np.bincount((turns - 1) * bins // limit, minlength=bins).astype(np.int32),
+        }
+
+    def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
+        predator, prey = champions
+        pairs = {
+            "The best predator captures the best prey": (predator, prey),
+            "The best predator captures thesis/conr-prey": (
+                predator,
+                strategies.load("thesis/conr-prey").tree,
+            ),
+            "thesis/conr-predator captures the best prey": (
+                strategies.load("thesis/conr-predator").tree,
+                prey,
+            ),
+        }
+        count = 200 if self.engine(compute) == "env" else 10_000
+        return [
+            f"{claim} in {matches.score(*pair, matches=count, seed=rng, rules=self.rules, engine=compute.engine)}."
+            for claim, pair in pairs.items()
+        ]
+
+    def watch(self, players: Sequence[Any], *, seed: int | None, save: Path | None) -> None:
+        show(players[0], players[1], self.rules, seed=seed, save=save)

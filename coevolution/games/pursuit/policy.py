@@ -1,0 +1,64 @@
+"""A tree as a policy: from one agent's observation to its action."""
+
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+import gp
+from coevolution.games.pursuit.engines import batch
+from coevolution.games.pursuit.engines.compiler import Compiled, compile_trees
+from coevolution.games.pursuit.language import check_trees, team_of
+from coevolution.games.pursuit.reading import outline, simplify
+from coevolution.games.pursuit.senses import Senses
+from pursuit_env import Line, Rules
+from pursuit_env.actions import Action, action_choices, write_action
+from pursuit_env.observations import IS_PREY, Observation, recall
+
+
+class TreePolicy:
+    """Call it for one agent, or `act` for a batch. It keeps no state, so a whole pack can share it."""
+
+    def __init__(self, tree: gp.Tree, rules: Rules) -> None:
+        self.tree, self.rules, self.team = tree, rules, team_of(tree)
+        self._compilable = not check_trees([tree], self.team, rules)
+        self._parts = action_choices(rules).shape[1] if self.team == "predator" else 1
+
+    def __call__(self, observation: Observation) -> Action:
+        senses = self._sense(observation)
+        tack = cast(int, self.tree(senses))
+        if self._parts == 1:
+            return tack
+        action = np.zeros(self._parts, np.int64)
+        write_action(tack, *senses.shouts, action, self.rules.params)
+        return action
+
+    def act(self, observations: Observation) -> NDArray[np.int64]:
+        if not self._compilable:
+            return np.array([self(observation) for observation in observations], np.int64)
+        worlds = recall(observations, self.rules)
+        if (observations[:, IS_PREY] != (self.team == "prey")).any():
+            raise self._wrong_team()
+        actions = batch.act(self._compiled, worlds, self.team == "prey", self._parts, self.rules.params)
+        return actions[:, 0] if self._parts == 1 else actions
+
+    def explain(self, observation: Observation) -> list[Line]:
+        return outline(self._simplified, self._simplified.trace(self._sense(observation)))
+
+    @cached_property
+    def _compiled(self) -> Compiled:
+        return compile_trees([self.tree], self.team, self.rules.params)
+
+    @cached_property
+    def _simplified(self) -> gp.Tree:
+        return simplify(self.tree, self.rules)
+
+    def _sense(self, observation: Observation) -> Senses:
+        senses = Senses(observation, self.rules)
+        if bool(observation[IS_PREY]) != (self.team == "prey"):
+            raise self._wrong_team()
+        return senses
+
+    def _wrong_team(self) -> ValueError:
+        return ValueError(f"a {self.team}'s tree was given the other team's observation")
