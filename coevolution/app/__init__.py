@@ -1,0 +1,1 @@
+"""Configuration, runs on disk, studies, the report and the command line."""

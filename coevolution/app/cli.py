@@ -1,0 +1,47 @@
+"""The `pursuit` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from coevolution.app.commands import match, train, watch
+
+app = typer.Typer(
+    help="Co-evolve predators and prey, and watch them play.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    train.train,
+    train.resume,
+    match.match,
+    watch.watch,
+):
+    app.command()(command)
+
+
+class _CompileNotice(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        self.setLevel(logging.CRITICAL)
+        print("Compiling for this processor. This happens once, and takes under a minute.", file=sys.stderr)
+
+
+def main() -> None:
+    compiler_log = logging.getLogger("pursuit_env.compiling")
+    compiler_log.setLevel(logging.INFO)
+    compiler_log.addHandler(_CompileNotice())
+    try:
+        app(prog_name="pursuit")
+    except (ValueError, OSError) as error:
+        if os.environ.get("PURSUIT_TRACEBACK"):
+            raise
+        cause = (
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError) and error.filename
+            else str(error)
+        )
+        sys.exit(f"error: {cause}")

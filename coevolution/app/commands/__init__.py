@@ -1,0 +1,1 @@
+"""The commands: their options and their output, over the Python interface."""

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+import os
+import shlex
+import subprocess
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from coevolution.core import Compute
+
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting; may be repeated.")
+]
+NoBurrow = Annotated[bool, typer.Option("--no-burrow", help="The same as --set burrow_time=none.")]
+Engine = Annotated[
+    str | None, typer.Option(help="cpu, cuda or env; the results are the same. [default: cpu]")
+]
+Workers = Annotated[int | None, typer.Option(help="Threads or processes. [default: one for each core]")]
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin", metavar="MODULE", help="Import a module or .py file with your own games and methods."
+    ),
+]
+STRATEGY_HELP = "A .tree file, a run directory, or a bundled name such as thesis/conr-prey."
+
+
+def compute_of(engine: str | None, workers: int | None) -> "Compute":
+    from coevolution.core import Compute
+
+    return Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
+
+
+def settings_of(assignments: list[str] | None) -> dict[str, object]:
+    from coevolution.core.settings import read_assignment
+
+    return dict(map(read_assignment, assignments or []))
+
+
+def rule_changes(assignments: list[str] | None, no_burrow: bool) -> dict[str, object]:
+    """For commands that set only rules, which may be named as in a configuration."""
+    settings = settings_of([*(assignments or []), *["burrow_time=none"] * no_burrow])
+    return {key.removeprefix("game.").removeprefix("rules."): value for key, value in settings.items()}
+
+
+def command_line(*arguments: object, plugins: list[str] | None = None) -> str:
+    """A `pursuit` command that can be pasted into a shell."""
+    words = [os.path.join(".", word) if word.startswith("-") else word for word in map(str, arguments)]  # noqa: PTH118
+    words = ["pursuit", *words, *(f"--plugin={plugin}" for plugin in plugins or [])]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

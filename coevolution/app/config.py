@@ -1,0 +1,131 @@
+"""Configuration: a preset, a TOML file and single settings, layered into one checked `Experiment`."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from coevolution.app.files import read_toml
+from coevolution.app.plugins import import_game
+from coevolution.app.presets import presets
+from coevolution.core import Experiment, Settings
+from coevolution.core.settings import Named, as_table, suggestion
+
+FORMAT = 1
+
+Table = dict[str, Any]
+
+
+def configure(
+    path: str | Path | None = None,
+    *,
+    preset: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    default_seed: int = 0,
+) -> Experiment:
+    """The defaults, changed by a preset, then by a file, then by `settings`.
+
+    A key of `settings` is a dotted path such as `game.rules.size`, or any ending that only one has.
+    """
+    table = {} if path is None else read_toml(Path(path))
+    origin = " or ".join(str(part) for part in (path, settings and "the settings given") if part)
+    return from_table(table | ({"preset": preset} if preset else {}), origin, settings, default_seed)
+
+
+def from_table(
+    table: Table, origin: str, settings: Mapping[str, object] | None = None, default_seed: int = 0
+) -> Experiment:
+    """As `configure`, for a file's contents. An error starts with `origin`."""
+    try:
+        if (version := table.get("format", FORMAT)) != FORMAT:
+            raise ValueError(f"its format is {version!r}, and this version reads format {FORMAT}: upgrade")
+        merged = {"seed": default_seed} | _with_preset(
+            {key: value for key, value in table.items() if key != "format"}
+        )
+        for key, value in (settings or {}).items():
+            for part in reversed(_full_path(key, merged)):
+                value = {part: value}
+            merged = _merged(Experiment, merged, value)
+        return Experiment.model_validate(merged)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] not in ("value_error", "missing"):
+            cause = f"{cause.removeprefix('Input ')}, not {first['input']!r:.60}"
+        raise ValueError(": ".join(filter(None, (origin, ".".join(map(str, first["loc"])), cause)))) from None
+    except ValueError as error:
+        raise ValueError(f"{origin}: {error}".removeprefix(": ")) from None
+
+
+def to_toml(experiment: Experiment) -> str:
+    """Every setting, so that the file repeats the run whatever the defaults become."""
+    return tomli_w.dumps({"format": FORMAT} | as_table(experiment))
+
+
+def _with_preset(table: Table) -> Table:
+    if "preset" not in table:
+        defaults = {key: field.default for key, field in Experiment.model_fields.items()}
+        base = {key: {"name": value.name} for key, value in defaults.items() if isinstance(value, Named)}
+        return _merged(Experiment, {"game": {"name": "pursuit"}} | base, table)
+    name = str(table["preset"])
+    if name not in presets():
+        raise ValueError(f"there is no preset {name!r}: {suggestion(name, presets())}")
+    changes = {key: value for key, value in table.items() if key != "preset"}
+    return _merged(Experiment, _with_preset(presets()[name].settings), changes)
+
+
+def _merged(kind: type, base: Table, changes: Any) -> Any:
+    """Changing a method's name keeps those of its settings that the new method has too."""
+    if isinstance(changes, str) and issubclass(kind, Named):
+        changes = {"name": changes}
+    if isinstance(changes, Settings) or dataclasses.is_dataclass(changes):
+        return as_table(changes)
+    if not isinstance(changes, dict) or not isinstance(base, dict):
+        return changes
+    fields = _fields(kind, base | changes)
+    if changes.get("name", base.get("name")) != base.get("name"):
+        base = {key: value for key, value in base.items() if key in fields}
+    return base | {
+        key: _merged(fields.get(key, object), base.get(key, {}), value) for key, value in changes.items()
+    }
+
+
+def _fields(kind: type, table: Table) -> dict[str, type]:
+    """The settings that a table of this kind can hold, and the class of each that is a table itself."""
+    if kind is Experiment.model_fields["game"].annotation:
+        import_game(table.get("name"))
+    if issubclass(kind, Named):
+        kind = kind.family().get(str(table.get("name")), kind)
+    if issubclass(kind, Settings):
+        return {
+            key: f.annotation if isinstance(f.annotation, type) else object
+            for key, f in kind.model_fields.items()
+        }
+    return (
+        dict.fromkeys((field.name for field in dataclasses.fields(kind)), object)
+        if dataclasses.is_dataclass(kind)
+        else {}
+    )
+
+
+def _paths(kind: type, table: object) -> Iterator[str]:
+    table = table if isinstance(table, dict) else {}
+    if issubclass(kind, Named):
+        yield "name"
+    for key, field in _fields(kind, table).items():
+        yield key
+        yield from (f"{key}.{path}" for path in _paths(field, table.get(key)))
+
+
+def _full_path(key: str, table: Table) -> list[str]:
+    paths = list(_paths(Experiment, table))
+    found = [key] if key in paths else [path for path in paths if path.endswith(f".{key}")]
+    if len(found) > 1:
+        raise ValueError(f"{key!r} could mean {' or '.join(found)}: give it in full")
+    if not found:
+        endings = {".".join(path.split(".")[-key.count(".") - 1 :]) for path in paths}
+        raise ValueError(f"there is no setting {key!r}: {suggestion(key, endings)}")
+    return found[0].split(".")

@@ -1,0 +1,34 @@
+"""Reading settings files, and writing files so that a crash leaves the old or the new, never a part."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+MAX_TOML_BYTES = 1_000_000
+DRAFT_SUFFIX = ".draft"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_TOML_BYTES:
+        raise ValueError(f"{path}: a settings file may have up to {MAX_TOML_BYTES:,} bytes")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError(f"{path}: this is not UTF-8 text: save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(
+            f'{path}: {error}: write TOML, with one key = 1, key = true or key = "text" a line'
+        ) from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(path.name + DRAFT_SUFFIX)
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

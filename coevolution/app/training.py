@@ -1,0 +1,75 @@
+"""Training into a run directory, so that it can stop at any moment and go on to the same end."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from coevolution.analysis.history import Row
+from coevolution.app.checkpoints import Stretch
+from coevolution.app.runs import Run
+from coevolution.core import Compute, Experiment, State, evolve
+from coevolution.core.loop import champions, found, verdict
+
+#: About the most work that a crash can lose. Big populations wait longer, so that saving stays cheap.
+CHECKPOINT_SECONDS = 5.0
+_MOST_TIME_SPENT_SAVING = 0.02
+
+Observer = Callable[[Row], object]
+
+
+def train(
+    experiment: Experiment,
+    out: str | Path | None = None,
+    *,
+    compute: Compute | None = None,
+    observer: Observer | None = None,
+) -> Run:
+    """Run an experiment to its end in a new directory. `observer` gets each row of `generations.csv`."""
+    compute = compute or Compute()
+    experiment.game.engine(compute)
+    return resume(Run.create(experiment, out), compute=compute, observer=observer)
+
+
+def resume(
+    run: Run | str | Path,
+    *,
+    generations: int | None = None,
+    compute: Compute | None = None,
+    observer: Observer | None = None,
+) -> Run:
+    """Go on from a run's last checkpoint. `generations` is a new total, which also extends a finished run."""
+    run, compute = run if isinstance(run, Run) else Run(run), compute or Compute()
+    run.experiment.game.engine(compute)
+    with run.locked():
+        state = run.restore() or found(run.experiment)
+        if generations is not None:
+            run.extend(generations)
+        state = _evolve(run, state, compute, observer)
+        best = champions(run.experiment, state, compute)
+        run.crown(best, verdict(run.experiment, best, compute))
+    return run
+
+
+def _evolve(run: Run, state: State, compute: Compute, observer: Observer | None) -> State:
+    stretch, species = Stretch(), run.experiment.game.species
+    clock = time.perf_counter()
+    due = clock + CHECKPOINT_SECONDS
+    # Set only while `state` and `stretch` agree, so that Ctrl-C never stores a mix of two generations.
+    unsaved = False
+    try:
+        for generation in evolve(run.experiment, state, compute):
+            unsaved = False
+            state, row = generation.state, stretch.add(generation, species)
+            started, clock = clock, time.perf_counter()
+            row["seconds"] = round(clock - started, 4)
+            if clock >= due:
+                run.save(state, stretch)
+                stretch = Stretch()
+                due = clock + max(CHECKPOINT_SECONDS, (time.perf_counter() - clock) / _MOST_TIME_SPENT_SAVING)
+            unsaved = bool(stretch.rows)
+            if observer:
+                observer(row)
+    finally:
+        if unsaved:
+            run.save(state, stretch)
+    return state
