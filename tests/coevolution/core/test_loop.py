@@ -75,7 +75,7 @@ def test_rewinding_takes_back_a_breeding():
 
 def test_a_run_can_stop_at_a_total_of_breedings():
     generations = list(
-        core.evolve(experiment(schedule=core.Stepwise(goals=[0.3, 0.8]), generations=99, breedings=9))
+        core.evolve(experiment(schedule="stepwise", teachers="all-against-all", generations=99, breedings=9))
     )
     assert len(bred(generations, 0) + bred(generations, 1)) == 9
     assert set(bred(generations, 0)) & set(bred(generations, 1)) == {0}
