@@ -37,6 +37,11 @@ class History:
     halls: Mapping[str, Sequence[Famous]]
     champions: Mapping[str, Any]
 
+    @property
+    def leaders(self) -> Mapping[str, Any]:
+        """The champions; until there are any, each side's latest hall-of-fame entry."""
+        return self.champions or {name: hall[-1].individual for name, hall in self.halls.items() if hall}
+
 
 def record(generation: Generation, species: Sequence[Species[Any]]) -> tuple[Row, dict[str, NDArray[Any]]]:
     """A generation's row of the table, and its arrays."""

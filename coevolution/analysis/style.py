@@ -1,0 +1,73 @@
+"""The look that all figures share. It changes none of Matplotlib's global settings."""
+
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+#: Okabe and Ito's colours, which stay distinct for colour-blind readers. A game's sides take them in order.
+COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MUTED, FAINT = "#6b7280", "#e5e7eb"
+#: Narrow enough that its text can be read when it is scaled to a phone.
+WIDTH = 5.4
+
+
+def colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
+
+
+def literal(text: str) -> str:
+    """A user's text, safe from being read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def panels(count: int, xlabel: str, ylabel: str, *, height: float) -> tuple[Figure, Sequence[Axes]]:
+    """A figure with `count` axes, one above another, that share their x axis."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    column = list(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
+    for axes in column:
+        axes.set_prop_cycle(color=COLOURS)
+        axes.set_ylabel(literal(ylabel))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(MUTED)
+        axes.tick_params(color=MUTED, labelsize=9)
+        axes.grid(color=FAINT, linewidth=0.6)
+        axes.set_axisbelow(True)
+    column[-1].set_xlabel(literal(xlabel))
+    return figure, column
+
+
+def chart(xlabel: str, ylabel: str, *, height: float = 3.5) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels(1, xlabel, ylabel, height=height)
+    return figure, axes
+
+
+def whole_numbers(axes: Axes) -> None:
+    """Tick the x axis only at whole numbers, as generations and turns are."""
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+
+
+def percentages(axes: Axes) -> None:
+    """Make the y axis run from 0% to 100%."""
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_ylim(-0.02, 1.02)
+
+
+def legend(figure: Figure, columns: int = 3) -> None:
+    """One entry for each label in the figure, above the axes, where it hides no data."""
+    entries: dict[str, Artist] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(
+        list(entries.values()),
+        [literal(label) for label in entries],
+        loc="outside upper center",
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+        columnspacing=1.2,
+        handlelength=1.6,
+    )

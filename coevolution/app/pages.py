@@ -1,0 +1,84 @@
+"""Sections as one HTML page that needs no network, no scripts and no other file."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from coevolution.analysis.sections import Animation, Listing, Section, Table
+from coevolution.app.files import write_atomically
+
+_STYLE = Path(__file__).with_name("page.css")
+#: A table with more columns than this gets the page's full width.
+_NARROW_COLUMNS = 4
+
+
+def write_page(path: str | Path, title: str, summary: Sequence[str], sections: Iterable[Section]) -> Path:
+    """The sections' findings follow the `summary`, each linked to its section. All text is escaped."""
+    path, sections = Path(path), list(sections)
+    points = [escape(sentence) for sentence in summary] + [
+        f'{escape(section.finding)} <a href="#section-{number}">{escape(section.title)}</a>'
+        for number, section in enumerate(sections)
+        if section.finding
+    ]
+    page = f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{escape(title)}</title>
+<style>{_STYLE.read_text(encoding="utf-8")}</style>
+<header><h1>{escape(title)}</h1><ul>{"".join(f"<li>{point}</li>" for point in points)}</ul></header>
+<main>
+{"".join(_section(number, section) for number, section in enumerate(sections))}</main>
+</html>
+"""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, page.encode(errors="replace"))
+    return path
+
+
+def _section(number: int, section: Section) -> str:
+    content, wide = section.content, False
+    match content:
+        case Figure():
+            body = _image(_svg(content), "image/svg+xml", section.title)
+        case Animation():
+            body = _image(content.data, content.media_type, section.title)
+        case Table():
+            body, wide = _table(content), len(content.columns) > _NARROW_COLUMNS
+        case Listing():
+            body, wide = f'<pre tabindex="0">{escape(content.text)}</pre>', True
+        case _:
+            raise TypeError(
+                f"the section {section.title!r} holds a {type(content).__name__}: "
+                "give a Figure, Table, Animation or Listing"
+            )
+    return (
+        f'<section id="section-{number}" class="{"wide" if wide else "half"}">'
+        f"<h2>{escape(section.title)}</h2>{body}<p>{escape(section.reading)}</p></section>\n"
+    )
+
+
+def _svg(figure: Figure) -> bytes:
+    data = io.BytesIO()
+    # With no date and fixed ids, the same run gives the same page.
+    with matplotlib.rc_context({"svg.hashsalt": "pursuit", "svg.fonttype": "path"}):
+        figure.savefig(data, format="svg", dpi=200, metadata={"Date": None})
+    return data.getvalue()
+
+
+def _image(data: bytes, media_type: str, title: str) -> str:
+    return f'<img alt="{escape(title)}" src="data:{escape(media_type)};base64,{base64.b64encode(data).decode()}">'
+
+
+def _table(table: Table) -> str:
+    rows = "".join(
+        "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
+        for tag, texts in zip(["th", *["td"] * len(table.rows)], table.texts(), strict=True)
+    )
+    return f'<div class="scroll" tabindex="0"><table>{rows}</table></div>'
