@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from coevolution.app.commands import match, train, watch
+from coevolution.app.commands import match, tournament, train, watch
 
 app = typer.Typer(
     help="Co-evolve predators and prey, and watch them play.",
@@ -19,6 +19,7 @@ for command in (
     train.train,
     train.resume,
     match.match,
+    tournament.tournament,
     watch.watch,
 ):
     app.command()(command)

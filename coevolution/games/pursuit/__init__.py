@@ -1,5 +1,6 @@
 """The extended pursuit game: its tree language, policies, strategy files and engines."""
 
+from coevolution.games.pursuit.ablations import Ablation, cooperation
 from coevolution.games.pursuit.engines.results import Results
 from coevolution.games.pursuit.game import Pursuit
 from coevolution.games.pursuit.language import Cell, Length, Msg, PredTack, PreyTack, Team, parse
@@ -8,8 +9,10 @@ from coevolution.games.pursuit.policy import TreePolicy
 from coevolution.games.pursuit.reading import simplify
 from coevolution.games.pursuit.senses import Senses
 from coevolution.games.pursuit.strategies import Strategy, bundled, load, load_policies, load_policy
+from coevolution.games.pursuit.tournaments import Standings, tournament
 
 __all__ = [
+    "Ablation",
     "Cell",
     "Length",
     "Msg",
@@ -19,10 +22,12 @@ __all__ = [
     "Results",
     "Score",
     "Senses",
+    "Standings",
     "Strategy",
     "Team",
     "TreePolicy",
     "bundled",
+    "cooperation",
     "load",
     "load_policies",
     "load_policy",
@@ -30,4 +35,5 @@ __all__ = [
     "play",
     "score",
     "simplify",
+    "tournament",
 ]

@@ -39,7 +39,7 @@ def play(
     """
     rules, shape = rules or Rules(), (len(predators), len(prey))
     compute = Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
-    _check_count(shape[0] * shape[1], least=0)
+    check_count(shape[0] * shape[1], least=0)
     engine = choose_engine(
         engine, check_trees(predators, "predator", rules) + check_trees(prey, "prey", rules)
     )
@@ -66,7 +66,7 @@ def choose_engine(engine: str | None, foreign: Sequence[str]) -> str:
     return engine or ("env" if foreign else "cpu")
 
 
-def _check_count(matches: int, least: int) -> None:
+def check_count(matches: int, least: int) -> None:
     if not least <= matches <= MAX_MATCHES:
         raise ValueError(f"one call plays from {least} to {MAX_MATCHES:,} matches, not {matches:,}")
 
@@ -113,6 +113,6 @@ def score(
     workers: int | None = None,
 ) -> Score:
     """Play one pair from many random starts, as `pursuit match` does."""
-    _check_count(matches, least=1)
+    check_count(matches, least=1)
     results = play([predator], [prey] * matches, seed=seed, rules=rules, engine=engine, workers=workers)
     return Score.of(results.outcome, results.turns)

@@ -1,0 +1,48 @@
+"""`pursuit tournament`."""
+
+from typing import Annotated
+
+import typer
+
+from coevolution.app.commands.options import (
+    STRATEGY_HELP,
+    Assignments,
+    Engine,
+    NoBurrow,
+    Workers,
+    rule_changes,
+)
+
+
+def tournament(
+    strategies: Annotated[
+        list[str],
+        typer.Argument(metavar="STRATEGY...", help=f"{STRATEGY_HELP} A run enters both its champions."),
+    ],
+    matches: Annotated[int, typer.Option(min=1, help="How many for each pairing.")] = 1_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    assignments: Assignments = None,
+    no_burrow: NoBurrow = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, a line for each pairing.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    engine: Engine = None,
+    workers: Workers = None,
+) -> None:
+    """Play all the predators given against all the prey."""
+    from coevolution.games import pursuit
+    from coevolution.games.pursuit.strategies import write_rules
+
+    if as_csv and as_json:
+        raise ValueError("--csv and --json are two formats: choose one")
+    changes = rule_changes(assignments, no_burrow)
+    standings = pursuit.tournament(
+        strategies, matches=matches, seed=seed, rules=changes, engine=engine, workers=workers
+    )
+    if as_csv:
+        typer.echo(standings.to_csv(), nl=False)
+    elif as_json:
+        typer.echo(standings.to_json())
+    else:
+        typer.echo(standings.table().to_text())
+        typer.echo(f"Captures in {matches:,} matches for each pairing, with 95% intervals.")
+        typer.echo(f"Rules: {write_rules(standings.rules)}")
