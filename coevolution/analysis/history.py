@@ -19,6 +19,14 @@ class Series(NamedTuple):
     values: NDArray[Any]
 
 
+class Budget(NamedTuple):
+    """What a run has spent. A paused side neither breeds nor plays its own round, so the three differ."""
+
+    generations: int
+    breedings: int
+    matches: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class History:
     """A run, as far as it has got.

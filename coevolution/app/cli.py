@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from coevolution.app.commands import match, tournament, train, watch
+from coevolution.app.commands import match, study, tournament, train, watch
 
 app = typer.Typer(
     help="Co-evolve predators and prey, and watch them play.",
@@ -21,6 +21,7 @@ for command in (
     match.match,
     tournament.tournament,
     watch.watch,
+    study.study,
 ):
     app.command()(command)
 

@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coevolution.analysis.history import History, Row
+from coevolution.analysis.history import Budget, History, Row
 from coevolution.app import config
 from coevolution.app.checkpoints import Stretch, dump_sides, load_side, read_arrays, read_log
 from coevolution.app.files import DRAFT_SUFFIX, write_atomically
@@ -43,9 +43,9 @@ class Run:
         """Start a run in an empty or new directory; by default, a new one under `runs/`."""
         path = Path(path) if path else _fresh_directory(Path("runs"))
         path.mkdir(parents=True, exist_ok=True)
-        _refuse_if_used(path)
+        refuse_if_used(path)
         with _lock(path):
-            _refuse_if_used(path)
+            refuse_if_used(path)
             write_atomically(path / "config.toml", config.to_toml(experiment))
         return cls(path)
 
@@ -76,6 +76,27 @@ class Run:
         """How the champions fare, in words; empty unless they are those of the run as it stands."""
         result = self._read("result.json")
         return result["verdict"] if result.get("generation") == self.generation else []
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has reached its end, and has the champions of that end."""
+        generation, experiment = self.generation, self.experiment
+        if self._read("result.json").get("generation") != generation:
+            return False
+        return generation >= experiment.generations or self.budget().breedings >= (
+            experiment.breedings or np.inf
+        )
+
+    def budget(self) -> Budget:
+        """What it has spent so far."""
+        with self._reading("records"):
+            rows, _ = read_log(self._stretches(self._read("checkpoint.json")))
+            bred = [f"{kind.name}_bred" for kind in self.experiment.game.species]
+            return Budget(
+                generations=len(rows),
+                breedings=sum(int(row[column]) for row in rows for column in bred),
+                matches=sum(int(row["matches"]) for row in rows),
+            )
 
     @property
     def champions(self) -> dict[str, Any]:
@@ -185,7 +206,7 @@ def _lock(path: Path) -> Iterator[None]:
         yield
 
 
-def _refuse_if_used(path: Path) -> None:
+def refuse_if_used(path: Path) -> None:
     if (path / "config.toml").exists():
         raise ValueError(
             f"{path} already holds a run: choose another directory, or continue it with `pursuit resume`"

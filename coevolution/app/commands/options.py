@@ -24,6 +24,8 @@ Plugins = Annotated[
         "--plugin", metavar="MODULE", help="Import a module or .py file with your own games and methods."
     ),
 ]
+#: The exit status after Ctrl-C.
+INTERRUPTED = 130
 STRATEGY_HELP = "A .tree file, a run directory, or a bundled name such as thesis/conr-prey."
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coevolution.app.commands.options import (
+    INTERRUPTED,
     Assignments,
     Engine,
     Plugins,
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from coevolution.core import Compute
 
 Generations = Annotated[int | None, typer.Option(help="How many generations to run in all.")]
-_INTERRUPTED = 130
 
 
 def train(
@@ -84,7 +84,7 @@ def _finish(run: "Run", generations: int | None, compute: "Compute", plugins: li
             training.resume(run, generations=generations, compute=compute, observer=observer)
     except KeyboardInterrupt:
         typer.echo(f"Stopped with {run.generation} generations saved. Continue with: {again}", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     except OSError as error:
         raise OSError(
             f"cannot write {run.path}: {error.strerror}. Once that is fixed, continue with: {again}"

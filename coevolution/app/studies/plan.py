@@ -1,0 +1,127 @@
+"""A study's file, and the runs that it stands for."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from coevolution.app import config
+from coevolution.app.files import read_toml
+from coevolution.app.runs import Run, refuse_if_used
+from coevolution.core import Experiment
+from coevolution.core.settings import as_table, checked_table
+
+FORMAT = 1
+MAX_RUNS = 10_000
+#: The folder beside the variants' that holds the comparison.
+RESULTS = "results"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One run of a study."""
+
+    variant: str
+    experiment: Experiment
+
+    @property
+    def name(self) -> str:
+        """Its directory within the study's."""
+        return f"{self.variant}/seed-{self.experiment.seed}"
+
+    def find(self, out: Path) -> Run | None:
+        """Its run, if that has begun; a `ValueError` if something else is in its place."""
+        path = out / self.name
+        if not (path / "config.toml").exists():
+            if path.exists():
+                refuse_if_used(path)
+            return None
+        run = Run(path)
+        for key, there, here in _differences(as_table(run.experiment), as_table(self.experiment)):
+            raise ValueError(
+                f"{path} holds a run with {key} = {there}, but the study has {here}: "
+                "change the study back, move that run away, or choose another --out"
+            )
+        return run
+
+
+@dataclass(frozen=True)
+class Study:
+    """For each variant, an experiment for each of its seeds."""
+
+    name: str
+    variants: Mapping[str, Sequence[Experiment]]
+
+    def __post_init__(self) -> None:
+        taken = {RESULTS}
+        for variant, experiments in self.variants.items():
+            if not re.fullmatch(r"[^\W_]([\w.+-]{0,62}[\w+])?", variant) or variant.casefold() in taken:
+                raise ValueError(
+                    f"{variant!r} cannot name a variant's folder: use up to 64 letters, digits, '-', '+', '_' "
+                    f"and '.', unlike the other names in more than case, and not {RESULTS!r}"
+                )
+            taken.add(variant.casefold())
+            if not 0 < len({experiment.seed for experiment in experiments}) == len(experiments):
+                raise ValueError(f"{variant} needs at least one seed, and no seed twice")
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Seed by seed across the variants, so that a study that is cut short is balanced."""
+        columns = ([Entry(variant, each) for each in runs] for variant, runs in self.variants.items())
+        return [entry for row in itertools.zip_longest(*columns) for entry in row if entry]
+
+
+def load_study(path: str | Path) -> Study:
+    path = Path(path)
+    table = read_toml(path)
+    try:
+        return Study(path.stem, _variants(table))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _variants(table: config.Table) -> dict[str, list[Experiment]]:
+    if (version := table.get("format", FORMAT)) != FORMAT:
+        raise ValueError(f"its format is {version!r}, and this version reads format {FORMAT}: upgrade")
+    if not table.get("variants") or not isinstance(table["variants"], dict):
+        raise ValueError("a study needs variants: add a table such as [variants.mine] with its settings")
+    checked_table(table, ("format", "seeds", "base", "variants"))
+    base, variants, room = _settings(table.get("base", {}), "base"), {}, MAX_RUNS
+    for name, given in table["variants"].items():
+        own = _settings(given, f"variants.{name}")
+        seeds = _seeds(own.pop("seeds", table.get("seeds")), name)
+        if (room := room - len(seeds)) < 0:
+            raise ValueError(f"a study may have up to {MAX_RUNS:,} runs: use fewer seeds, or split it")
+        start = base | {key: own.pop(key) for key in ("preset", "format") if key in own}
+        experiment = config.from_table(start, f"variant {name}", own)
+        variants[name] = [experiment.model_copy(update={"seed": seed}) for seed in seeds]
+    return variants
+
+
+def _settings(given: object, where: str) -> config.Table:
+    if not isinstance(given, dict):
+        raise ValueError(f"{where} must be a table of settings, written [{where}], not {given!r:.60}")
+    if "seed" in given:
+        raise ValueError(f"{where} cannot set seed: give seeds = [1, 2, 3] at the top, or in a variant")
+    return dict(given)
+
+
+def _seeds(given: object, variant: str) -> Sequence[int]:
+    if type(given) is int and given > 0:
+        return range(1, min(given, MAX_RUNS + 1) + 1)
+    if isinstance(given, list) and all(type(seed) is int and 0 <= seed < 2**63 for seed in given):
+        return given
+    raise ValueError(
+        f"{variant} needs seeds, as a count (seeds = 3) or whole numbers (seeds = [1, 2, 3]) "
+        + ("above the first table" if given is None else f"rather than {given!r:.60}")
+    )
+
+
+def _differences(one: Any, other: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in one | other:
+            yield from _differences(one.get(key), other.get(key), f"{path}.{key}")
+    elif one != other:
+        yield path.removeprefix("."), one, other

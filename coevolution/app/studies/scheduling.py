@@ -1,0 +1,78 @@
+"""Seeing every run of a study to its end, on workers that may be lost."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from coevolution.app.runs import Run
+from coevolution.app.studies.plan import Entry, Study
+from coevolution.app.studies.workers import LocalWorkers, LostWorkerError, Workers
+from coevolution.core import Compute
+
+#: A run that loses this many workers at the same checkpoint is probably what kills them.
+MOST_LOSSES = 3
+
+Log = Callable[[str], object]
+
+
+def train_study(
+    study: Study,
+    out: str | Path,
+    *,
+    compute: Compute | None = None,
+    plugins: Sequence[str] = (),
+    log: Log = lambda line: None,
+) -> None:
+    """Train whatever is missing from `out`. A run that fails stops no other, and is raised at the end.
+
+    Args:
+        compute: Its `workers` are the cores that the runs share.
+        plugins: The modules that a worker must import to know your own games and methods.
+        log: Gets a line when a run starts, finishes, fails or loses its worker.
+    """
+    out, compute, entries = Path(out), compute or Compute(), study.entries
+    for experiments in study.variants.values():
+        experiments[0].game.engine(compute)
+    waiting = [entry for entry in entries if not ((run := entry.find(out)) and run.finished)]
+    log(f"{len(entries) - len(waiting)} of {len(entries)} runs in {out} are finished.")
+    if not waiting:
+        return
+    with closing(LocalWorkers(compute, plugins)) as workers:
+        failures = _train(deque(waiting), out, workers, log)
+    if failures:
+        raise ValueError(
+            f"{len(failures)} of {len(entries)} runs failed, and the rest are saved; the first was {failures[0]}"
+        )
+
+
+def _train(waiting: deque[Entry], out: Path, workers: Workers, log: Log) -> list[str]:
+    running: dict[Run, tuple[Entry, int]] = {}
+    losses: Counter[tuple[str, int]] = Counter()
+    failures = []
+    while waiting or running:
+        while waiting and (free := workers.cores - sum(cores for _, cores in running.values())) > 0:
+            cores, entry = max(free // len(waiting), 1), waiting.popleft()
+            run = entry.find(out) or Run.create(entry.experiment, out / entry.name)
+            log(
+                f"{entry.name}: "
+                + (f"resuming at generation {run.generation}" if run.generation else "starting")
+            )
+            workers.start(run, cores)
+            running[run] = entry, cores
+        run, error = workers.wait()
+        entry, _ = running.pop(run)
+        if isinstance(error, LostWorkerError):
+            losses[entry.name, run.generation] += 1
+            if losses[entry.name, run.generation] < MOST_LOSSES:
+                log(f"{entry.name}: lost its worker")
+                waiting.appendleft(entry)
+                continue
+            error = ValueError(f"{MOST_LOSSES} workers died on it: if memory ran out, lower --workers")
+        if error:
+            cause = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+            failures.append(f"{entry.name}: {cause}")
+            log(f"{entry.name}: failed: {cause}")
+        else:
+            log(f"{entry.name}: finished, {len(waiting) + len(running)} to go")
+    return failures
