@@ -69,7 +69,8 @@ def _with_preset(table: Table) -> Table:
     if "preset" not in table:
         defaults = {key: field.default for key, field in Experiment.model_fields.items()}
         base = {key: {"name": value.name} for key, value in defaults.items() if isinstance(value, Named)}
-        return _merged(Experiment, {"game": {"name": "pursuit"}} | base, table)
+        # Merging a game is what imports it, so the default one is merged too.
+        return _merged(Experiment, {"game": {"name": "pursuit"}} | base, {"game": {}} | table)
     name = str(table["preset"])
     if name not in presets():
         raise ValueError(f"there is no preset {name!r}: {suggestion(name, presets())}")

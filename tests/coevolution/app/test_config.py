@@ -99,3 +99,8 @@ def test_bad_options_get_one_line_before_any_work(arguments, message, cli):
     assert status == 1
     assert message in error
     assert not Path("runs").exists()
+
+
+def test_the_defaults_load_in_a_process_that_has_imported_no_game(python):
+    code = "from coevolution.app.config import configure; print(configure().game.name)"
+    assert python("-c", code).communicate()[0] == "pursuit\n"
