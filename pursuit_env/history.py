@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pursuit_env.actions import action_choices
 from pursuit_env.layout import (
     HEADING,
     PREY,
@@ -36,6 +37,23 @@ class Log:
 
     starts: Starts
     turns: list[bytes] = field(default_factory=list)
+
+    def start(self, rules: Rules) -> Worlds:
+        worlds = Worlds(rules, 1)
+        worlds.place(np.zeros(1, np.int64), self.starts[None])
+        return worlds
+
+    def actions(self, rules: Rules, turns: slice = slice(None)) -> NDArray[np.int64]:
+        """`[turn, agent, part]`."""
+        joined = bytearray().join(self.turns[turns])
+        return np.frombuffer(joined, np.int64).reshape(-1, *action_choices(rules).shape)
+
+    def end(self, rules: Rules) -> Worlds:
+        """The world after the last turn."""
+        worlds = self.start(rules)
+        for actions in self.actions(rules):
+            worlds.step(actions[None])
+        return worlds
 
 
 class Moment(NamedTuple):
@@ -70,42 +88,47 @@ def shouted_letters(action: Sequence[int], rules: Rules) -> str:
 
 
 class History:
-    """The moments of a match, from turn 0 to the last that its log held at `catch_up`."""
+    """The moments of a match, each worked out when it is first needed. The log may still be growing."""
 
     def __init__(self, rules: Rules, log: Log) -> None:
         self.rules, self.log = rules, log
-        self.moments: list[Moment] = []
-        self._worlds = Worlds(rules, 1)
-        self._worlds.place(np.zeros(1, np.int64), log.starts[None])
+        self._moments: list[Moment] = []
+        self._worlds = log.start(rules)
         self._remember([])
-        self.catch_up()
 
-    def catch_up(self) -> None:
-        for turn in self.log.turns[len(self.moments) - 1 :]:
-            actions = self._actions(turn)
-            self._worlds.step(actions)
-            self._remember(actions[0].tolist())
+    @property
+    def turns(self) -> int:
+        return len(self.log.turns)
+
+    def __getitem__(self, turn: int) -> Moment:
+        if turn >= len(self._moments):
+            for actions in self.log.actions(self.rules, slice(len(self._moments) - 1, turn)):
+                self._worlds.step(actions[None])
+                self._remember(actions.tolist())
+        return self._moments[turn]
+
+    def paths(self, turn: int, length: int) -> list[tuple[Cell, ...]]:
+        """For each agent, its cell after a turn and then its cells on up to `length` turns before."""
+        moments = [self[turn], *reversed(self._moments[max(turn - length, 0) : turn])]
+        return list(zip(*(moment.cells for moment in moments), strict=True))
 
     def observation(self, turn: int, agent: int) -> Observation:
         """What an agent observed after so many turns."""
         worlds = Worlds(self.rules, 1)
-        worlds.records[0], worlds.turns[0] = self.moments[turn].record, turn
+        worlds.records[0], worlds.turns[0] = self[turn].record, turn
         return worlds.observe()[0, agent]
-
-    def _actions(self, turn: bytes) -> NDArray[np.int64]:
-        return np.frombuffer(turn, np.int64).reshape(1, *self._worlds.choices.shape).copy()
 
     def _remember(self, actions: list[list[int]]) -> None:
         record, rules, params = self._worlds.records[0].tolist(), self.rules, self.rules.params
         pack = [predator(index) for index in range(rules.predators)]
         cells = [(record[body + X], record[body + Y]) for body in (*pack, PREY)]
-        cameras = self.moments[-1].cameras if self.moments else cells
+        cameras = self._moments[-1].cameras if self._moments else cells
         places = {
             MESSAGES[number]: shouted_from(number, params) for number in range(remembered_places(params))
         }
-        self.moments.append(
+        self._moments.append(
             Moment(
-                turn=len(self.moments),
+                turn=len(self._moments),
                 outcome=Outcome(self._worlds.outcomes.item()),
                 timer=record[TIMER],
                 cells=cells,

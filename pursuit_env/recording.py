@@ -1,9 +1,11 @@
 """Saving a match of any world as a file, without a display."""
 
 import os
+import subprocess
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -13,7 +15,10 @@ from PIL import Image
 
 Frames = Sequence[NDArray[np.uint8]]
 
+TRACE_SUFFIX = ".json"
 FPS = 12.5
+# Browsers slow down a GIF that is any quicker.
+_MAX_FPS = 50
 # Pillow keeps a whole GIF in memory while it writes.
 MAX_GIF_FRAMES = 2_001
 _HOLD_SECONDS = 2
@@ -24,38 +29,59 @@ class Recording(Protocol):
     def frames(self) -> Frames:
         """The match as `[y, x, rgb]` images of one size."""
 
+    def to_json(self) -> str:
+        """The match as data from which it can be replayed."""
+
 
 def save(trace: Recording, path: str | os.PathLike[str], *, fps: float = FPS) -> None:
     """Save a match in the format that the path's suffix names."""
-    save_frames(trace.frames(), path, fps=fps)
+    if checked_suffix(path) == TRACE_SUFFIX:
+        with _replacing(Path(path)) as draft:
+            draft.write_text(trace.to_json(), encoding="utf-8")
+    else:
+        save_frames(trace.frames(), path, fps=fps)
 
 
 def save_frames(frames: Frames, path: str | os.PathLike[str], *, fps: float = FPS) -> None:
-    """Save `[y, x, rgb]` images as a GIF that lingers on the last, or the last alone as a PNG."""
-    path = Path(path)
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise ValueError(f"cannot save {path}: its name must end in {' or '.join(_WRITERS)}")
-    with _replacing(path) as draft:
+    """Save `[y, x, rgb]` images as a GIF or MP4 that lingers on the last, or the last alone as a PNG."""
+    write = _WRITERS[checked_suffix(path, traces=False)]
+    if not 0 < fps <= _MAX_FPS:
+        raise ValueError(f"fps must be above 0 and at most {_MAX_FPS}, not {fps!r}")
+    if not len(frames):
+        raise ValueError("there are no frames to save")
+    with _replacing(Path(path)) as draft:
         write(frames, draft, fps)
+
+
+def checked_suffix(path: str | os.PathLike[str], *, traces: bool = True) -> str:
+    """A path's suffix in lower case, or a `ValueError` if nothing can be saved under it."""
+    suffix, known = Path(path).suffix.lower(), [*_WRITERS, TRACE_SUFFIX] if traces else [*_WRITERS]
+    if suffix not in known:
+        raise ValueError(f"cannot save {path}: its name must end in {', '.join(known[:-1])} or {known[-1]}")
+    if suffix == ".mp4" and find_spec("imageio_ffmpeg") is None:
+        raise ValueError(f"cannot save {path}: MP4 needs the video extra, or `pip install imageio-ffmpeg`")
+    return suffix
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
     """A name to write to, so that a failure leaves an existing file as it was."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         draft.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot save {path}: {error.strerror or error}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _write_gif(frames: Frames, path: Path, fps: float) -> None:
     count = len(frames)
     if count > MAX_GIF_FRAMES:
-        raise ValueError(f"a GIF holds at most {MAX_GIF_FRAMES:,} frames, not {count:,}")
+        raise ValueError(f"a GIF holds at most {MAX_GIF_FRAMES:,} frames, not {count:,}; save an MP4")
     # With one palette and no dithering, what stands still is stored once.
     palette = _palette(frames)
     images = (Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
@@ -74,8 +100,25 @@ def _palette(frames: Frames) -> Image.Image:
     return palette
 
 
+def _write_mp4(frames: Frames, path: Path, fps: float) -> None:
+    import imageio_ffmpeg
+
+    # `imageio_ffmpeg.write_frames` ignores FFmpeg's exit status, so a full disk would pass for success.
+    height, width, _ = frames[0].shape
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    filters = f"tpad=stop_mode=clone:stop_duration={_HOLD_SECONDS},pad=ceil(iw/2)*2:ceil(ih/2)*2"
+    target = f"-vf {filters} -c:v libx264 -crf 18 -pix_fmt yuv420p -movflags +faststart"
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-v fatal {source} {target}".split(), f"file:{path}"]
+    path.touch()
+    with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
+        assert encoder.stdin is not None
+        encoder.stdin.writelines(frame.tobytes() for frame in frames)
+    if encoder.wait():
+        raise OSError("FFmpeg could not write it")
+
+
 def _write_png(frames: Frames, path: Path, fps: float) -> None:
     Image.fromarray(frames[-1]).save(path, optimize=True)
 
 
-_WRITERS: dict[str, Callable[[Frames, Path, float], None]] = {".gif": _write_gif, ".png": _write_png}
+_WRITERS: dict[str, Callable[[Frames, Path, float], None]] = {".gif": _write_gif, ".mp4": _write_mp4, ".png": _write_png}

@@ -1,12 +1,15 @@
 """Recorded matches. The world is deterministic, so a start and the actions are the whole match."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pettingzoo import ParallelEnv
 
+from pursuit_env import trace_format
 from pursuit_env.history import History, Log
 from pursuit_env.policies import Policy
 from pursuit_env.rules import Outcome, Rules
@@ -14,14 +17,21 @@ from pursuit_env.rules import Outcome, Rules
 if TYPE_CHECKING:
     from pursuit_env.display import Pixels
 
+MAX_FILE_BYTES = 64_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """One match of extended pursuit, finished or not."""
+    """One match of extended pursuit, finished or not.
+
+    Attributes:
+        strategies: For each team, any text that says how it played, such as its tree.
+    """
 
     rules: Rules
     log: Log
     title: str = ""
+    strategies: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def history(self) -> History:
@@ -33,13 +43,26 @@ class Trace:
 
     @property
     def outcome(self) -> Outcome:
-        return self.history.moments[-1].outcome
+        return Outcome(self.log.end(self.rules).outcomes.item())
 
     def frames(self) -> Sequence["Pixels"]:
         """A picture of the start and of each turn, drawn on demand."""
         from pursuit_env.viewer.picture import Film
 
         return Film(self.history, self.title)
+
+    def to_json(self) -> str:
+        return trace_format.encode(self.rules, self.log, self.title, self.strategies)
+
+
+def load(path: str | os.PathLike[str]) -> Trace:
+    """Read a trace that `pursuit_env.recording.save` wrote. A `ValueError` says what is wrong with it."""
+    if Path(path).stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"{path}: a trace is at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        return Trace(*trace_format.decode(Path(path).read_text(encoding="utf-8-sig")))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def trace_of(env: Any, *, title: str = "") -> Trace:

@@ -1,23 +1,40 @@
 """Watching extended pursuit in a window. Importing this package loads pygame."""
 
+import secrets
 from collections.abc import Mapping
-from contextlib import closing
 
-from pursuit_env.display import Window
-from pursuit_env.parallel import PursuitEnv
 from pursuit_env.policies import Policy
 from pursuit_env.rules import Rules
-from pursuit_env.traces import record
-from pursuit_env.viewer.picture import SIZE
+from pursuit_env.traces import Trace
+from pursuit_env.viewer.app import Viewer
+from pursuit_env.viewer.matches import LiveMatch, Match
 
-_FPS = 12
+__all__ = ["replay", "watch"]
 
 
-def watch(policies: Mapping[str, Policy], rules: Rules, *, seed: int | None = None, title: str = "") -> None:
-    """Show one match after another until the window is closed."""
-    env = PursuitEnv(rules)
-    with closing(Window(title or "Extended pursuit", SIZE)) as window:
-        while not window.closed:
-            trace, seed = record(env, policies, seed=seed, title=title), None
-            for turn, frame in enumerate(trace.frames()):
-                window.show(frame, _FPS, frames=2 * _FPS if turn == trace.turns else 1)
+def watch(
+    policies: Mapping[str, Policy],
+    rules: Rules,
+    *,
+    seed: int | None = None,
+    title: str = "",
+    play: str | None = None,
+    strategies: Mapping[str, str] | None = None,
+) -> None:
+    """Show matches between these policies until the window is closed.
+
+    Args:
+        seed: That of the first match, and random by default. Each next match adds one to it.
+        play: An agent for the user to steer. It needs no policy.
+        strategies: Goes into any trace that the user saves; see `Trace.strategies`.
+
+    Raises:
+        pursuit_env.display.NoDisplayError: There is no screen.
+    """
+    seed = secrets.randbelow(100_000) if seed is None else seed
+    Viewer(LiveMatch(policies, rules, seed, title=title, human=play, strategies=strategies)).run()
+
+
+def replay(trace: Trace, policies: Mapping[str, Policy] | None = None) -> None:
+    """Show a recorded match. Pass the policies that played it to see their trees."""
+    Viewer(Match(trace, policies or {})).run()

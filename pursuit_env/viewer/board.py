@@ -61,7 +61,7 @@ class Camera(NamedTuple):
 def draw_board(
     surface: pygame.Surface, camera: Camera, history: History, turn: int, *, trails: bool = True
 ) -> None:
-    moment = history.moments[turn]
+    moment = history[turn]
     surface.set_clip(camera.area)
     surface.fill(FLOOR)
     _draw_ranges(surface, camera, moment, history.rules)
@@ -121,10 +121,9 @@ def _draw_walls(surface: pygame.Surface, camera: Camera, rules: Rules) -> None:
 
 def _draw_trails(surface: pygame.Surface, camera: Camera, history: History, turn: int) -> None:
     """Recent paths, fading with age. A finished match shows how it got there."""
-    length = FINAL_TRAIL_TURNS if history.moments[turn].outcome else TRAIL_TURNS
-    newest_first = history.moments[max(turn - length, 0) : turn + 1][::-1]
+    length = FINAL_TRAIL_TURNS if history[turn].outcome else TRAIL_TURNS
     width = 2 if camera.pitch >= _SMALLEST_GRID else 1
-    for agent, path in enumerate(zip(*(moment.cells for moment in newest_first), strict=True)):
+    for agent, path in enumerate(history.paths(turn, length)):
         points = camera.points(path)
         shades = _TRAIL_SHADES[PREY if agent == history.rules.predators else PREDATOR]
         span = TRAIL_TURNS // len(shades)

@@ -23,7 +23,7 @@ _TITLE, _BOARD, _SIDE = (
 
 def picture(history: History, turn: int, title: str = "") -> Pixels:
     pixels, surface = canvas(SIZE)
-    moment, camera = history.moments[turn], Camera(_BOARD, 0, 0, history.rules.size)
+    moment, camera = history[turn], Camera(_BOARD, 0, 0, history.rules.size)
     draw_title(surface, _TITLE, title)
     draw_board(surface, camera, history, turn)
     draw_result(surface, camera, moment)
@@ -43,7 +43,7 @@ def draw_close_up(
     key = legend(history.rules, min(area.width, 360))
     side = min(area.width, area.height - key.get_height() - 10)
     square = pygame.Rect(area.left, area.top, side, side)
-    camera = Camera.around(history.moments[turn].cameras[-1], CLOSE_UP_CELLS, square, history.rules)
+    camera = Camera.around(history[turn].cameras[-1], CLOSE_UP_CELLS, square, history.rules)
     draw_board(surface, camera, history, turn, trails=trails)
     name = label("close-up", 11, MUTED)
     tab = name.get_rect().inflate(10, 4).move_to(topleft=square.topleft)
@@ -61,7 +61,7 @@ class Film(Sequence[Pixels]):
         self._history, self._title = history, title
 
     def __len__(self) -> int:
-        return len(self._history.moments)
+        return self._history.turns + 1
 
     def __getitem__(self, index: Any) -> Any:
         turns = range(len(self))[index]
@@ -78,17 +78,16 @@ class Renderer:
         self._history: History | None = None
 
     def draw(self, rules: Rules, log: Log) -> Pixels:
-        history = self._caught_up(rules, log)
-        return picture(history, len(history.moments) - 1)
+        history = self._history_of(rules, log)
+        return picture(history, history.turns)
 
     def show(self, rules: Rules, log: Log, fps: int) -> None:
         if not self.window.closed:
             # The result stays for a second, or the next `reset` would wipe it unread.
-            ended = self._caught_up(rules, log).moments[-1].outcome
+            ended = self._history_of(rules, log)[len(log.turns)].outcome
             self.window.show(self.draw(rules, log), fps, frames=fps if ended else 1)
 
-    def _caught_up(self, rules: Rules, log: Log) -> History:
+    def _history_of(self, rules: Rules, log: Log) -> History:
         if self._history is None or self._history.log is not log or self._history.rules is not rules:
             self._history = History(rules, log)
-        self._history.catch_up()
         return self._history
