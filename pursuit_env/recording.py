@@ -108,7 +108,7 @@ def _write_mp4(frames: Frames, path: Path, fps: float) -> None:
     source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
     filters = f"tpad=stop_mode=clone:stop_duration={_HOLD_SECONDS},pad=ceil(iw/2)*2:ceil(ih/2)*2"
     target = f"-vf {filters} -c:v libx264 -crf 18 -pix_fmt yuv420p -movflags +faststart"
-    command = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-v fatal {source} {target}".split(), f"file:{path}"]
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-v fatal -y {source} {target}".split(), f"file:{path}"]
     path.touch()
     with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
         assert encoder.stdin is not None
@@ -121,4 +121,8 @@ def _write_png(frames: Frames, path: Path, fps: float) -> None:
     Image.fromarray(frames[-1]).save(path, optimize=True)
 
 
-_WRITERS: dict[str, Callable[[Frames, Path, float], None]] = {".gif": _write_gif, ".mp4": _write_mp4, ".png": _write_png}
+_WRITERS: dict[str, Callable[[Frames, Path, float], None]] = {
+    ".gif": _write_gif,
+    ".mp4": _write_mp4,
+    ".png": _write_png,
+}

@@ -44,7 +44,9 @@ def encode(rules: Rules, log: Log, title: str, strategies: Mapping[str, str]) ->
         rules=dataclasses.asdict(rules),
         starts={agent: (x, y) for agent, (x, y) in zip(rules.agents, log.starts.tolist(), strict=False)},
         tacks={agent: "".join(_INITIALS[action[0]] for action in actions[agent]) for agent in actions},
-        shouts={agent: ",".join(shouted_letters(action, rules) for action in actions[agent]) for agent in shouters},
+        shouts={
+            agent: ",".join(shouted_letters(action, rules) for action in actions[agent]) for agent in shouters
+        },
         ending=_ending(rules, log),
         strategies=dict(strategies),
     )
@@ -75,7 +77,9 @@ def decode(text: str) -> tuple[Rules, Log, str, dict[str, str]]:
     log = Log(starts, [turn.tobytes() for turn in _actions(file, rules)])
     ending = _ending(rules, log)
     if file.ending not in (None, ending):
-        raise ValueError(f"it replays to {ending!r}, not its own {file.ending!r}; if it was edited, remove the ending")
+        raise ValueError(
+            f"it replays to {ending!r}, not its own {file.ending!r}; if it was edited, remove the ending"
+        )
     if log.end(rules).turns.item() < len(log.turns):
         raise ValueError(f"its tacks go on after the match ends, {ending}")
     return rules, log, file.title, file.strategies
@@ -109,6 +113,8 @@ def _read_shouts(shouts: list[str], actions: NDArray[np.int64], agent: str, rule
     for turn, letters in enumerate(shouts):
         if not set(letters) <= set(MESSAGES) or (len(letters) > 1 and not many):
             allowed = f"{'letters' if many else 'one letter'} from A to J"
-            raise ValueError(f"{agent} cannot shout {letters[:20]!r} on turn {turn + 1}: a shout is {allowed}")
+            raise ValueError(
+                f"{agent} cannot shout {letters[:20]!r} on turn {turn + 1}: a shout is {allowed}"
+            )
         for message in map(MESSAGES.index, letters):
             actions[turn, 1 + message if many else 1] = 1 if many else 1 + message

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 import pygame
 
 from pursuit_env.display import (
-    EDGE, FLOOR, GRID, MUTED, PREDATOR, PREY, TEXT, blend, label, place,
+    EDGE,
+    FLOOR,
+    GRID,
+    MUTED,
+    PREDATOR,
+    PREY,
+    TEXT,
+    blend,
+    label,
+    place,
 )  # fmt: skip
 from pursuit_env.rules import Outcome
 from pursuit_env.viewer.playback import Playback

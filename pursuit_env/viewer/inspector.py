@@ -7,7 +7,17 @@ from functools import lru_cache
 import pygame
 
 from pursuit_env.display import (
-    EDGE, FLOOR, HIGHLIGHT, MUTED, PREDATOR, PREY, TEXT, blend, font, label, place,
+    EDGE,
+    FLOOR,
+    HIGHLIGHT,
+    MUTED,
+    PREDATOR,
+    PREY,
+    TEXT,
+    blend,
+    font,
+    label,
+    place,
 )  # fmt: skip
 from pursuit_env.policies import ExplainingPolicy, Line
 from pursuit_env.rules import Tack
@@ -55,13 +65,21 @@ class Inspector:
         # The final position has no decision of its own, so it shows the one that led to it.
         decided = min(turn, history.turns - 1)
         colour = PREY if self.agent == history.rules.predators else PREDATOR
-        name = place(surface, label(history.rules.agents[self.agent], 15, colour, "Sans-Bold"), topleft=area.topleft)
-        place(surface, label(self._whereabouts(match, turn), 13, MUTED), bottomleft=(name.right + 10, name.bottom))
+        name = place(
+            surface, label(history.rules.agents[self.agent], 15, colour, "Sans-Bold"), topleft=area.topleft
+        )
+        place(
+            surface,
+            label(self._whereabouts(match, turn), 13, MUTED),
+            bottomleft=(name.right + 10, name.bottom),
+        )
         if decided < 0:
             return
         after = history[decided + 1]
         shouts = [*after.shouts, ""][self.agent]
-        action = f"Turn {after.turn}: {after.tacks[self.agent].name.title()}" + f", shouting {shouts}" * bool(shouts)
+        action = f"Turn {after.turn}: {after.tacks[self.agent].name.title()}" + f", shouting {shouts}" * bool(
+            shouts
+        )
         place(surface, label(action, 14, HIGHLIGHT), topleft=(area.left, area.top + 22))
 
         panel = pygame.Rect(area.left, area.top + _HEADER, area.width, area.height - _HEADER)
@@ -81,7 +99,8 @@ class Inspector:
         moment = match.history[turn]
         text = f"at {moment.cells[self.agent]}"
         if self.agent < len(moment.speeds):
-            text += f", facing {Tack(moment.headings[self.agent]).name.lower()}, speed {moment.speeds[self.agent]}"
+            heading = Tack(moment.headings[self.agent]).name.lower()
+            text += f", facing {heading}, speed {moment.speeds[self.agent]}"
         return text
 
     def _draw_rows(self, surface: pygame.Surface, panel: pygame.Rect, rows: list[Line], room: int) -> None:
@@ -92,14 +111,18 @@ class Inspector:
             if taken:
                 surface.fill(_TAKEN_FILL, (panel.left, top, panel.width, _ROW))
                 surface.fill(HIGHLIGHT, (panel.left, top, 3, _ROW))
-            surface.blit(label(text, _TEXT_SIZE, TEXT if taken else MUTED, "SansMono"), (panel.left + _PADDING, top))
+            surface.blit(
+                label(text, _TEXT_SIZE, TEXT if taken else MUTED, "SansMono"), (panel.left + _PADDING, top)
+            )
         if len(rows) > room:
             row = panel.height / len(rows)
             surface.fill(EDGE, (panel.right - 5, panel.top + self.scroll * row, 5, max(room * row, 4)))
 
 
 @lru_cache(maxsize=1)
-def _rows(match: Match, agent: int, turn: int, columns: int, room: int, whole: bool) -> tuple[list[Line], bool]:
+def _rows(
+    match: Match, agent: int, turn: int, columns: int, room: int, whole: bool
+) -> tuple[list[Line], bool]:
     """The rows to show, and whether the whole policy needs more than `room`."""
     policy = match.policies.get(match.history.rules.agents[agent])
     if not isinstance(policy, ExplainingPolicy):

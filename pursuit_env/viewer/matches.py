@@ -42,7 +42,14 @@ class LiveMatch(Match):
     next_label = "Next match"
 
     def __init__(
-        self, policies: Mapping[str, Policy], rules: Rules, seed: int, *, title: str = "", human: str | None = None, strategies: Mapping[str, str] | None = None
+        self,
+        policies: Mapping[str, Policy],
+        rules: Rules,
+        seed: int,
+        *,
+        title: str = "",
+        human: str | None = None,
+        strategies: Mapping[str, str] | None = None,
     ) -> None:
         if human not in (None, *rules.agents):
             raise ValueError(f"there is no agent {human!r} to play; choose from {', '.join(rules.agents)}")
@@ -70,4 +77,11 @@ class LiveMatch(Match):
         self._observations, *_ = self._env.step(actions)
 
     def following(self) -> "LiveMatch":
-        return LiveMatch(self.policies, self.history.rules, self._seed + 1, title=self._name, human=self.human, strategies=self.trace.strategies)
+        return LiveMatch(
+            self.policies,
+            self.history.rules,
+            self._seed + 1,
+            title=self._name,
+            human=self.human,
+            strategies=self.trace.strategies,
+        )

@@ -38,6 +38,9 @@ class Playback:
         speed: Turns a second, one of `SPEEDS`.
     """
 
+    playing: bool
+    _due: float
+
     def __init__(self, match: Match) -> None:
         self.speed = _PLAYING_SPEED if match.human else _WATCHING_SPEED
         self._load(match)

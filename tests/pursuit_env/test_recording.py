@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -39,3 +41,23 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="at most 2,001 frames"):
         recording.save_frames([np.zeros((2, 2, 3), np.uint8)] * 2002, path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_mp4_plays_the_match_and_lingers(trace, tmp_path):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    recording.save(trace, tmp_path / "a match.mp4", fps=5)
+    header, *frames = ffmpeg.read_frames(str(tmp_path / "a match.mp4"))
+    assert (header["size"], header["fps"], len(frames)) == ((768, 512), 5, 5 + 10)
+    assert np.abs(np.frombuffer(frames[-1], np.uint8) - trace.frames()[-1].ravel().astype(int)).mean() < 4
+
+
+def test_an_mp4_without_the_extra_names_it(trace, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    with pytest.raises(ValueError, match="video extra"):
+        recording.save(trace, tmp_path / "match.mp4")
+
+
+def test_a_place_that_cannot_be_written_is_named(trace, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError, match=r"cannot save .*match\.json"):
+        recording.save(trace, tmp_path / "file" / "match.json")
