@@ -18,10 +18,10 @@ from pursuit_env.viewer.captions import draw_clocks, draw_result, draw_title, sh
 from pursuit_env.viewer.controls import SMALLEST, Layout, draw_buttons, draw_keys, draw_timeline
 from pursuit_env.viewer.inspector import Inspector
 from pursuit_env.viewer.matches import Match
-from pursuit_env.viewer.picture import below_clocks, draw_close_up
+from pursuit_env.viewer.picture import below_clocks, draw_inset
 from pursuit_env.viewer.playback import Playback
 
-SIZE, FPS = (1140, 690), 60
+SIZE, FPS = (1050, 710), 60
 # The cells across the board at each step of the zoom, after the whole board.
 ZOOMS = (401, 151, 45, 23, 13)
 _CLICK_PIXELS = 18
@@ -220,7 +220,7 @@ class Viewer:
             self.inspector.draw(surface, panel, match, turn)
             _ring(surface, board, moment, self.inspector.agent)
         else:
-            self._cameras.append(draw_close_up(surface, panel, history, turn, trails=self.trails))
+            self._cameras.append(draw_inset(surface, panel, history, turn, whole=self.zoom > 0, trails=self.trails))
         if human is not None:
             for camera in self._cameras:
                 _ring(surface, camera, moment, human, "you")

@@ -28,7 +28,7 @@ def picture(history: History, turn: int, title: str = "") -> Pixels:
     draw_board(surface, camera, history, turn)
     draw_result(surface, camera, moment)
     draw_clocks(surface, _SIDE, moment, history.rules)
-    draw_close_up(surface, below_clocks(_SIDE), history, turn)
+    draw_inset(surface, below_clocks(_SIDE), history, turn)
     return pixels
 
 
@@ -36,16 +36,17 @@ def below_clocks(side: pygame.Rect) -> pygame.Rect:
     return pygame.Rect(side.left, side.top + CLOCKS_HEIGHT, side.width, side.height - CLOCKS_HEIGHT)
 
 
-def draw_close_up(
-    surface: pygame.Surface, area: pygame.Rect, history: History, turn: int, *, trails: bool = True
+def draw_inset(
+    surface: pygame.Surface, area: pygame.Rect, history: History, turn: int, *, whole: bool = False, trails: bool = True
 ) -> Camera:
-    """The cells around the prey, as large as fits above the legend."""
+    """The cells around the prey or the whole board, as large as fits above the legend."""
     key = legend(history.rules, min(area.width, 360))
     side = min(area.width, area.height - key.get_height() - 10)
     square = pygame.Rect(area.left, area.top, side, side)
-    camera = Camera.around(history[turn].cameras[-1], CLOSE_UP_CELLS, square, history.rules)
+    cells = history.rules.size if whole else CLOSE_UP_CELLS
+    camera = Camera.around(history[turn].cameras[-1], cells, square, history.rules)
     draw_board(surface, camera, history, turn, trails=trails)
-    name = label("close-up", 11, MUTED)
+    name = label("whole board" if whole else "close-up", 11, MUTED)
     tab = name.get_rect().inflate(10, 4).move_to(topleft=square.topleft)
     surface.fill(BACKGROUND, tab)
     pygame.draw.rect(surface, EDGE, tab, 1)
