@@ -25,7 +25,8 @@ class Trace:
     """One match of extended pursuit, finished or not.
 
     Attributes:
-        strategies: For each team, any text that says how it played, such as its tree.
+        strategies: For each team, any text that says how it played, such as its tree. An entry
+            under an agent's name overrides its team's.
     """
 
     rules: Rules

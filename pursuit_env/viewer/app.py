@@ -220,7 +220,9 @@ class Viewer:
             self.inspector.draw(surface, panel, match, turn)
             _ring(surface, board, moment, self.inspector.agent)
         else:
-            self._cameras.append(draw_inset(surface, panel, history, turn, whole=self.zoom > 0, trails=self.trails))
+            self._cameras.append(
+                draw_inset(surface, panel, history, turn, whole=self.zoom > 0, trails=self.trails)
+            )
         if human is not None:
             for camera in self._cameras:
                 _ring(surface, camera, moment, human, "you")

@@ -60,7 +60,8 @@ class LiveMatch(Match):
         self._observations, _ = self._env.reset(seed=seed)
         assert self._env.log is not None
         playing = {agent: policies[agent] for agent in rules.agents if agent != human}
-        super().__init__(Trace(rules, self._env.log, f"{self._name}, seed {seed}", strategies or {}), playing)
+        strategies = {**(strategies or {}), **({human: "played by the user"} if human else {})}
+        super().__init__(Trace(rules, self._env.log, f"{self._name}, seed {seed}", strategies), playing)
 
     @property
     def unfinished(self) -> bool:

@@ -37,7 +37,13 @@ def below_clocks(side: pygame.Rect) -> pygame.Rect:
 
 
 def draw_inset(
-    surface: pygame.Surface, area: pygame.Rect, history: History, turn: int, *, whole: bool = False, trails: bool = True
+    surface: pygame.Surface,
+    area: pygame.Rect,
+    history: History,
+    turn: int,
+    *,
+    whole: bool = False,
+    trails: bool = True,
 ) -> Camera:
     """The cells around the prey or the whole board, as large as fits above the legend."""
     key = legend(history.rules, min(area.width, 360))

@@ -1,51 +1,91 @@
 """`pursuit watch`."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from coevolution.app.commands.options import Assignments, NoBurrow, Plugins, rule_changes
 from coevolution.app.plugins import import_plugins
 
+if TYPE_CHECKING:
+    from coevolution.games.pursuit import Team
+
 _SHOWCASE = ("thesis/conr-predator", "thesis/conr-prey")
+
+
+class Side(StrEnum):
+    PREDATOR = "predator"
+    PREY = "prey"
 
 
 def watch(
     what: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[DIR | PREDATOR PREY]", help="[default: bundled strategies]"),
+        typer.Argument(metavar="[DIR | PREDATOR PREY | TRACE]", help="[default: bundled strategies]"),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the starts.")] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save one match, without a window.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Save one match as .gif, .mp4, .png or a .json trace, without a window."
+        ),
+    ] = None,
+    play: Annotated[
+        Side | None, typer.Option(help="Steer the prey, or one predator, with the arrow keys.")
     ] = None,
     assignments: Assignments = None,
     no_burrow: NoBurrow = False,
     plugins: Plugins = None,
 ) -> None:
-    """Watch a run's champions, or any two strategies, in a window."""
+    """Watch a run's champions, any two strategies or a saved trace in a window."""
     from pursuit_env.display import NoDisplayError
+    from pursuit_env.recording import TRACE_SUFFIX, checked_suffix
 
     import_plugins(plugins or [])
     names, changes = what or list(_SHOWCASE), rule_changes(assignments, no_burrow)
+    team = play.value if play else None
+    if save:
+        checked_suffix(save)
+        if play:
+            raise ValueError(
+                "--play needs a window and --save has none: press S in the window to save your match"
+            )
     try:
         if len(names) == 2:
-            _watch_strategies(names[0], names[1], changes, seed, save)
+            _watch_strategies(names[0], names[1], changes, seed, save, team)
         elif len(names) == 1 and Path(names[0]).is_dir():
-            _watch_run(Path(names[0]), changes, seed, save)
+            _watch_run(Path(names[0]), changes, seed, save, team)
+        elif len(names) == 1 and Path(names[0]).suffix.lower() == TRACE_SUFFIX:
+            from coevolution.games.pursuit.showing import show_trace
+
+            if changes or play or seed is not None:
+                raise ValueError(
+                    f"{names[0]} replays as it was played: leave out --seed, --play and any rules"
+                )
+            show_trace(Path(names[0]), save=save)
+        elif len(names) == 1 and team:
+            predator, prey = (names[0], _SHOWCASE[1]) if team == "prey" else (_SHOWCASE[0], names[0])
+            _watch_strategies(predator, prey, changes, seed, save, team)
         else:
             raise ValueError(
-                f"cannot watch {' '.join(names)}: give a run directory, or a predator and a prey"
+                f"cannot watch {' '.join(names)}: give a run directory, a predator and a prey, or a .json trace"
             )
     except NoDisplayError as error:
-        raise ValueError(f"{error}: add --save match.gif to write a file instead") from None
+        advice = "--play needs one" if play else "add --save match.gif to write a file instead"
+        raise ValueError(f"{error}: {advice}") from None
     if save:
         typer.echo(f"Saved {save}")
 
 
 def _watch_strategies(
-    predator: str, prey: str, changes: dict[str, object], seed: int | None, save: Path | None
+    predator: str,
+    prey: str,
+    changes: dict[str, object],
+    seed: int | None,
+    save: Path | None,
+    play: "Team | None",
 ) -> None:
     from coevolution.games.pursuit.showing import show
     from coevolution.games.pursuit.strategies import common_rules, load, write_rules
@@ -53,10 +93,15 @@ def _watch_strategies(
     pack, quarry = load(predator, "predator"), load(prey, "prey")
     rules = common_rules([pack, quarry], changes)
     typer.echo(f"Rules: {write_rules(rules)}")
-    show(pack.tree, quarry.tree, rules, seed=seed, save=save, title=f"{predator} against {prey}")
+    title = f"{predator} against {'you' if play == 'prey' else prey}"
+    if play == "predator":
+        title = f"You and {title}"
+    show(pack.tree, quarry.tree, rules, seed=seed, save=save, title=title, play=play)
 
 
-def _watch_run(directory: Path, changes: dict[str, object], seed: int | None, save: Path | None) -> None:
+def _watch_run(
+    directory: Path, changes: dict[str, object], seed: int | None, save: Path | None, play: "Team | None"
+) -> None:
     from coevolution.app.config import configure
     from coevolution.app.runs import Run
     from coevolution.core.game import Watchable
@@ -66,7 +111,11 @@ def _watch_run(directory: Path, changes: dict[str, object], seed: int | None, sa
     if not isinstance(game, Watchable):
         raise ValueError(f"{directory} is a run of {game.name}, which has nothing to watch")
     if game.name == "pursuit" and run.verdict:
-        return _watch_strategies(str(directory), str(directory), changes, seed, save)
+        return _watch_strategies(str(directory), str(directory), changes, seed, save, play)
+    if play:
+        raise ValueError(
+            f"--play needs a finished run of the extended pursuit game, and {directory} is not one"
+        )
     players = list(run.champions.values())
     if not players:
         players = [hall[-1].individual for hall in run.history().halls.values() if hall]
