@@ -4,6 +4,7 @@ Importing this module loads pygame, so environments import it on their first `re
 """
 
 import os
+import sys
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +25,9 @@ PREDATOR, PREY, HIGHLIGHT = (230, 159, 0), (86, 180, 233), (240, 228, 66)
 
 # What SDL falls back on, without a word, when it finds no screen.
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
+# With none of these set, SDL's search for a screen on Linux only prints a misleading Wayland error.
+_SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
+_NO_DISPLAY = "there is no display to open a window on"
 
 
 class NoDisplayError(RuntimeError):
@@ -121,15 +125,17 @@ class Window:
         self.closed, self._clock = True, None
 
     def _open(self) -> pygame.Surface:
+        if sys.platform == "linux" and not any(map(os.environ.get, _SCREEN_VARIABLES)):
+            raise NoDisplayError(_NO_DISPLAY)
         try:
             # Not `pygame.init`, which would start the mixer too.
             pygame.display.init()
         except pygame.error as error:
-            raise NoDisplayError(f"there is no display to open a window on ({error})") from None
+            raise NoDisplayError(f"{_NO_DISPLAY} ({error})") from None
         driver = pygame.display.get_driver()
         if driver in _INVISIBLE_DRIVERS and driver not in os.environ.get("SDL_VIDEODRIVER", "").lower():
             pygame.display.quit()
-            raise NoDisplayError("there is no display to open a window on")
+            raise NoDisplayError(_NO_DISPLAY)
         pygame.display.set_caption(self._title)
         self._clock = pygame.time.Clock()
         return pygame.display.set_mode(self._size, pygame.RESIZABLE if self._resizable else 0)

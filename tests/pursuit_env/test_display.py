@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import textwrap
 
 import pygame
@@ -28,7 +25,7 @@ def step(env):
     env.step(dict.fromkeys(env.agents, 0))
 
 
-def test_pygame_waits_for_the_first_render_and_its_mixer_never_starts():
+def test_pygame_waits_for_the_first_render_and_its_mixer_never_starts(python):
     script = """
         import sys
         import pursuit_env, pursuit_env.traces
@@ -42,8 +39,8 @@ def test_pygame_waits_for_the_first_render_and_its_mixer_never_starts():
         pursuit_env.parallel_env(render_mode="human").reset()
         assert not sys.modules["pygame"].mixer.get_init()
     """
-    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
-    subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True, env=os.environ | path)
+    process = python("-c", textwrap.dedent(script))
+    assert process.wait() == 0, process.stdout.read()
 
 
 def test_only_human_mode_is_paced_and_it_lingers_on_the_result(paced):
@@ -91,7 +88,8 @@ def test_rendering_survives_another_library_quitting_pygame(paced):
     env.close()
 
 
-def test_a_silent_fallback_to_no_screen_is_refused(monkeypatch):
+def test_a_silent_fallback_to_no_screen_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     pygame.display.init()
     monkeypatch.delenv("SDL_VIDEODRIVER")
     with pytest.raises(NoDisplayError, match="no display"):

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -45,7 +45,7 @@ def watch(
 
     import_plugins(plugins or [])
     names, changes = what or list(_SHOWCASE), rule_changes(assignments, no_burrow)
-    team = play.value if play else None
+    team = cast("Team | None", play and play.value)
     if save:
         checked_suffix(save)
         if play:

@@ -1,27 +1,22 @@
 import json
-import sys
 from pathlib import Path
 
 import pygame
 import pytest
 from PIL import Image
 
-from coevolution.app.cli import main
 from coevolution.games import pursuit
 from pursuit_env import recording
 from pursuit_env.viewer.app import Viewer
 
 
 @pytest.fixture
-def watch(monkeypatch, tmp_path):
+def watch(cli):
     """Runs the command, and returns its error message, or 0."""
-    monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["pursuit", "watch", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code
+        status, _, errors = cli("watch", *arguments)
+        return status and errors
 
     return run
 
