@@ -68,7 +68,9 @@ def load(path: str | os.PathLike[str]) -> Trace:
 
 def trace_of(env: Any, *, title: str = "") -> Trace:
     """The match that an environment is playing or has just finished, through any wrappers."""
-    world = env.unwrapped
+    world = getattr(env, "unwrapped", env)
+    if not hasattr(world, "log"):
+        raise TypeError(f"a {type(world).__name__} keeps no trace: play the match in a single environment")
     if world.log is None:
         raise RuntimeError("there is no match to trace before the first reset()")
     return Trace(world.rules, Log(world.log.starts, world.log.turns.copy()), title)

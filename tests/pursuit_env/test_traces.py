@@ -114,3 +114,11 @@ def test_other_files_are_refused(path, content):
     path.write_bytes(content)
     with pytest.raises(ValueError, match=r"match\.json: "):
         traces.load(path)
+
+
+def test_only_a_single_started_environment_has_a_trace():
+    env = pursuit_env.parallel_env()
+    with pytest.raises(RuntimeError, match="before the first reset"):
+        traces.trace_of(env)
+    with pytest.raises(TypeError, match="a Worlds keeps no trace"):
+        traces.trace_of(env.worlds)
