@@ -2,7 +2,7 @@
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pursuit_env.compiling import inlined
 from pursuit_env.lanes import Record
@@ -26,6 +26,14 @@ def action_choices(rules: Rules) -> NDArray[np.int64]:
 def action_space(rules: Rules, agent: str) -> spaces.Space:
     choices = action_choices(rules)[rules.agents.index(agent)]
     return spaces.MultiDiscrete(choices) if (choices[1:] > 1).any() else spaces.Discrete(int(choices[0]))
+
+
+def checked_actions(actions: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    """A user's array as the kernels take it. They check the range of each action themselves."""
+    array = np.asarray(actions)
+    if array.shape != shape or array.dtype.kind not in "iu":
+        raise ValueError(f"actions must be whole numbers in shape {shape}, not {array.dtype} in {array.shape}")
+    return np.ascontiguousarray(array, np.int64)
 
 
 @inlined

@@ -1,10 +1,10 @@
 """What a policy is: protocols that trees, networks and scripts can all meet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pursuit_env.actions import Action
 from pursuit_env.observations import Observation
@@ -19,6 +19,19 @@ class Policy(Protocol):
 class BatchPolicy(Policy, Protocol):
     def act(self, observations: Observation, /) -> NDArray[np.int64]:
         """For `[n, number]` observations, `[n]` actions; `[n, part]` where actions carry shouts."""
+
+
+class Batched:
+    """A `BatchPolicy` made of one function from `[n, number]` observations to actions, such as a network."""
+
+    def __init__(self, function: Callable[[Observation], ArrayLike]) -> None:
+        self._function = function
+
+    def __call__(self, observation: Observation, /) -> Action:
+        return self.act(observation[None])[0]
+
+    def act(self, observations: Observation, /) -> NDArray[np.int64]:
+        return np.asarray(self._function(observations))
 
 
 class Line(NamedTuple):

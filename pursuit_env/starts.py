@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pursuit_env.rules import Rules
 
 Starts = NDArray[np.int16]
+Seed = int | np.random.Generator | None
 
 
 @lru_cache(maxsize=8)

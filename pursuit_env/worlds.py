@@ -75,7 +75,7 @@ class Worlds:
         self.turns = np.zeros(count, np.int32)
         self.outcomes = np.zeros(count, np.int32)
         self._orders = np.zeros(ORDER_ROWS * len(rules.agents), np.int32)
-        self._observation_shape = (count, len(rules.agents), observation_size(rules))
+        self._observation_shape = (len(rules.agents), observation_size(rules))
 
     def place(self, which: NDArray[np.int64], starts: Starts) -> None:
         """Begin new matches in these worlds, from `[len(which), predator, 2]` valid starts."""
@@ -95,10 +95,11 @@ class Worlds:
                 f"{self.rules.agents[agent]} cannot take action {action}: the range is 0 to {highest}"
             )
 
-    def observe(self) -> Observation:
-        """A fresh `[world, agent, number]` array."""
-        out = np.zeros(self._observation_shape, np.float32)
-        _observe(self.records, self.turns, out, self.rules.params)
+    def observe(self, which: NDArray[np.int64] | None = None) -> Observation:
+        """A fresh `[world, agent, number]` array, of these worlds or of all."""
+        records, turns = (self.records, self.turns) if which is None else (self.records[which], self.turns[which])
+        out = np.zeros((len(turns), *self._observation_shape), np.float32)
+        _observe(records, turns, out, self.rules.params)
         return out
 
     def cells(self) -> Integers:

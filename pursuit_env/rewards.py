@@ -1,0 +1,76 @@
+"""What agents are paid: the result of the match and, if asked for, shaping by distance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pursuit_env.compiling import kernel
+from pursuit_env.layout import PREY, RUNNING, X, Y, predator
+from pursuit_env.rules import Outcome, Params, Rules
+from pursuit_env.world import manhattan
+from pursuit_env.worlds import Integers, Worlds
+
+Rewards = NDArray[np.float64]
+
+
+def payoffs(rules: Rules) -> Rewards:
+    """`[outcome, agent]`: nothing while the match runs, then 1 for each winner and -1 for each loser."""
+    table = np.zeros((len(Outcome), len(rules.agents)))
+    table[Outcome.CAPTURED] = [1] * rules.predators + [-1]
+    table[[Outcome.BURROWED, Outcome.TIMEOUT]] = -table[Outcome.CAPTURED]
+    return table
+
+
+@kernel
+def _measure(records: Integers, outcomes: Integers, out: Rewards, params: Params) -> None:
+    for number in range(len(records)):
+        if outcomes[number] == RUNNING:
+            world, nearest = records[number], 2 * params.size
+            for index in range(params.predators):
+                body = predator(index)
+                distance = manhattan(world[body + X], world[body + Y], world[PREY + X], world[PREY + Y])
+                out[number, index], nearest = -distance / params.size, min(nearest, distance)
+            out[number, params.predators] = nearest / params.size
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping:
+    """Potential-based shaping by distance (Ng, Harada and Russell 1999).
+
+    A predator's potential is minus its distance to the prey, the prey's is its distance to the nearest
+    predator, and all are 0 once the match ends. Each turn adds `discount * after - before`, so a
+    discounted return changes only by a constant of the start, and the best policy stays the best.
+
+    Attributes:
+        weight: The potential of a distance of one side of the board.
+        discount: The trainer's own discount, often called gamma.
+    """
+
+    weight: float = 1.0
+    discount: float = 0.99
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight < math.inf:
+            raise ValueError(f"weight must be a finite number, 0 or more, not {self.weight!r}")
+        if not 0 < self.discount <= 1:
+            raise ValueError(f"discount must be above 0 and at most 1, not {self.discount!r}")
+
+    def potentials(self, worlds: Worlds) -> Rewards:
+        """`[world, agent]`."""
+        out = np.zeros((len(worlds.records), len(worlds.choices)))
+        _measure(worlds.records, worlds.outcomes, out, worlds.rules.params)
+        return self.weight * out
+
+    def step(self, worlds: Worlds, actions: NDArray[np.int64]) -> Rewards:
+        """Play a turn, and return what it adds to each `[world, agent]` reward."""
+        before = self.potentials(worlds)
+        worlds.step(actions)
+        return self.discount * self.potentials(worlds) - before
+
+
+def checked_shaping(shaping: Shaping | None) -> Shaping | None:
+    if shaping is not None and not isinstance(shaping, Shaping):
+        raise ValueError(f"shaping must be None or Shaping(weight=..., discount=...), not {shaping!r}")
+    return shaping

@@ -1,0 +1,26 @@
+"""The two teams, and their shares of the arrays that hold every agent."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pursuit_env.rules import Rules
+
+Team = Literal["predator", "prey"]
+
+
+def members(team: Team, rules: Rules) -> slice:
+    """A team's place on the agent axis."""
+    if team not in ("predator", "prey"):
+        raise ValueError(f"team must be 'predator' or 'prey', not {team!r}")
+    return slice(0, rules.predators) if team == "predator" else slice(rules.predators, rules.predators + 1)
+
+
+def rival(team: Team) -> Team:
+    return "prey" if team == "predator" else "predator"
+
+
+def share(actions: NDArray[np.int64], team: Team) -> NDArray[np.int64]:
+    """A view of the `[world, member, part]` that a team fills, of everyone's actions."""
+    return actions[:, :-1] if team == "predator" else actions[:, -1:, :1]
