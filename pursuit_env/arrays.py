@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pursuit_env.actions import checked_actions
 from pursuit_env.layout import RUNNING, TIMEOUT
 from pursuit_env.observations import Observation
-from pursuit_env.rewards import Rewards, Shaping, checked_shaping, payoffs
+from pursuit_env.rewards import Rewards, Shaping, checked_shaping, payoffs, shaped_step
 from pursuit_env.rules import Rules
 from pursuit_env.starts import Seed, checked_starts, random_starts
 from pursuit_env.worlds import Worlds
@@ -78,10 +78,10 @@ class ArrayEnv:
         plain = shape[2] == 1 and np.ndim(actions) < 3
         actions = checked_actions(actions, shape[:2] if plain else shape).reshape(shape)
         idle = worlds.outcomes != RUNNING
-        shaped = self.shaping.step(worlds, actions) if self.shaping else worlds.step(actions)
+        bonus = shaped_step(worlds, actions, self.shaping)
         rewards = self._payoffs.take(worlds.outcomes * ~idle, axis=0)
-        if shaped is not None:
-            rewards += shaped
+        if bonus is not None:
+            rewards += bonus
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
             self._restart(np.flatnonzero(idle), self._rng)
         infos = self._infos()

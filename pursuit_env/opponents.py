@@ -1,17 +1,20 @@
 """A team that fixed policies play, in any number of worlds."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pursuit_env.observations import Observation
-from pursuit_env.policies import BatchPolicy, Policy
+from pursuit_env.policies import Policy
 from pursuit_env.rules import Rules
 from pursuit_env.scripted import Scripted
-from pursuit_env.teams import Team, members, share
+from pursuit_env.teams import Team, action_parts, members, rival
 
 Pool = str | Policy | Sequence[str | Policy]
+
+EVERY = slice(None)
 
 
 class Opponent:
@@ -21,11 +24,12 @@ class Opponent:
         entries = list(pool) if isinstance(pool, Sequence) and not isinstance(pool, str) else [pool]
         if not entries or not all(isinstance(entry, str) or callable(entry) for entry in entries):
             raise ValueError(f"the {team} needs a script's name, a callable policy or a list of them, not {pool!r}")
+        for entry in entries:
+            _check_world(entry, team, rules)
         self.team = team
-        self._members = members(team, rules)
+        self._members, self._parts = members(team, rules), action_parts(team, rules)
         self._scripts = {entry: Scripted(entry, team, rules) for entry in entries if isinstance(entry, str)}
         self._policies = [self._scripts[entry] if isinstance(entry, str) else entry for entry in entries]
-        self._batched = [isinstance(policy, BatchPolicy) for policy in self._policies]
         self._drawn = np.zeros(count, np.int64)
 
     def draw(self, which: NDArray[np.int64], rng: np.random.Generator) -> None:
@@ -35,22 +39,36 @@ class Opponent:
         if len(self._policies) > 1:
             self._drawn[which] = rng.integers(len(self._policies), size=len(which))
 
-    def act(self, observations: Observation, actions: NDArray[np.int64]) -> None:
-        """From everyone's observations, fill this team's share of `[world, agent, part]` actions."""
-        seen, out = observations[:, self._members], share(actions, self.team)
+    def answer(self, observations: Observation, which: NDArray[np.int64] | slice = EVERY) -> NDArray[np.int64]:
+        """From `[world, agent, number]` observations, this team's `[world, member, part]` actions."""
+        seen = observations[which, self._members]
         if len(self._policies) == 1:
-            out[:] = self._ask(0, seen, out.shape[1:])
-            return
-        for number in np.unique(self._drawn):
-            playing = self._drawn == number
-            out[playing] = self._ask(number, seen[playing], out.shape[1:])
+            return self._ask(0, seen)
+        drawn, actions = self._drawn[which], np.empty((*seen.shape[:2], self._parts), np.int64)
+        for number in np.unique(drawn):
+            playing = drawn == number
+            actions[playing] = self._ask(number, seen[playing])
+        return actions
 
-    def _ask(self, number: int, seen: Observation, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    def _ask(self, number: int, seen: Observation) -> NDArray[np.int64]:
         policy, rows = self._policies[number], seen.reshape(-1, seen.shape[2])
-        answers = np.asarray(policy.act(rows) if self._batched[number] else [policy(row) for row in rows])
-        if answers.dtype.kind not in "iu" or answers.size != len(rows) * shape[1]:
+        answers = np.asarray(policy.act(rows) if hasattr(policy, "act") else [policy(row) for row in rows])
+        if answers.dtype.kind not in "iu" or answers.size != len(rows) * self._parts:
             raise ValueError(
-                f"the {self.team}'s policy must give {shape[1]} whole number(s) for each observation, "
+                f"the {self.team}'s policy must give {self._parts} whole number(s) for each observation, "
                 f"but for {len(rows)} it gave shape {answers.shape} of {answers.dtype}"
             )
-        return answers.reshape(-1, *shape)
+        return answers.reshape(*seen.shape[:2], self._parts)
+
+
+def _check_world(policy: object, team: Team, rules: Rules) -> None:
+    """A policy that reads cells from observations would misread those of other rules, and say nothing."""
+    own = getattr(policy, "rules", rules)
+    if isinstance(own, Rules) and own != rules:
+        name = next(f.name for f in fields(Rules) if getattr(own, f.name) != getattr(rules, f.name))
+        raise ValueError(
+            f"the {team}'s policy was made for {name}={getattr(own, name)}, but this world has "
+            f"{name}={getattr(rules, name)}: give both the same rules"
+        )
+    if getattr(policy, "team", team) == rival(team):
+        raise ValueError(f"the {team} cannot be played by a {rival(team)}'s policy")

@@ -13,10 +13,11 @@ from pettingzoo.utils import conversions
 
 from pursuit_env.actions import Action, action_space
 from pursuit_env.history import Log
-from pursuit_env.layout import CAPTURED, RUNNING, TIMEOUT
+from pursuit_env.layout import RUNNING, TIMEOUT
 from pursuit_env.observations import Observation, observation_space
+from pursuit_env.rewards import Shaping, checked_shaping, payoffs, shaped_step
 from pursuit_env.rules import Rules
-from pursuit_env.starts import checked_starts, random_starts
+from pursuit_env.starts import Seed, checked_starts, random_starts
 from pursuit_env.worlds import Worlds
 
 if TYPE_CHECKING:
@@ -36,12 +37,12 @@ class PursuitEnv(ParallelEnv):
         "is_parallelizable": True,
     }
 
-    def __init__(self, rules: Rules | None = None, *, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(self, rules: Rules | None = None, *, shaping: Shaping | None = None, render_mode: str | None = None, **options: Any) -> None:
         """`options` are fields of `Rules`, and override those of `rules`."""
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode must be 'human', 'rgb_array' or None, not {render_mode!r}")
         rules = dataclasses.replace(rules or Rules(), **options)
-        self.render_mode = render_mode
+        self.render_mode, self.shaping = render_mode, checked_shaping(shaping)
         self.possible_agents = list(rules.agents)
         self.agents: list[str] = []
         self.observation_spaces = {agent: observation_space(rules) for agent in rules.agents}
@@ -51,6 +52,7 @@ class PursuitEnv(ParallelEnv):
         )
         self.worlds = Worlds(rules, 1)
         self._actions = np.zeros((1, *self.worlds.choices.shape), np.int64)
+        self._payoffs = payoffs(rules)
         self._rng: np.random.Generator | None = None
         self.log: Log | None = None
         self._renderer: Renderer | None = None
@@ -74,7 +76,7 @@ class PursuitEnv(ParallelEnv):
         return self.action_spaces[agent]
 
     def reset(
-        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+        self, seed: Seed = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Start a match. `options={"predators": [(x, y), ...]}` places the pack."""
         placed = (options or {}).get("predators")
@@ -97,13 +99,12 @@ class PursuitEnv(ParallelEnv):
             cause = "before the first reset()" if self._rng is None else "after the match ended; call reset()"
             raise RuntimeError(f"step() was called {cause}")
         self._read(actions)
-        self.worlds.step(self._actions)
+        bonus = shaped_step(self.worlds, self._actions, self.shaping)
         self.log.turns.append(self._actions.tobytes())
         outcome = self.worlds.outcomes.item()
-        rewards = dict.fromkeys(agents, 0.0)
+        paid = self._payoffs[outcome] if bonus is None else self._payoffs[outcome] + bonus[0]
+        rewards = dict(zip(agents, paid.tolist(), strict=False))
         if outcome != RUNNING:
-            pack_reward = 1.0 if outcome == CAPTURED else -1.0
-            rewards = dict.fromkeys(agents, pack_reward) | {agents[-1]: -pack_reward}
             self.agents = []
         observations, infos = self._report(outcome)
         terminations = dict.fromkeys(agents, outcome not in (RUNNING, TIMEOUT))

@@ -63,11 +63,15 @@ class Shaping:
         _measure(worlds.records, worlds.outcomes, out, worlds.rules.params)
         return self.weight * out
 
-    def step(self, worlds: Worlds, actions: NDArray[np.int64]) -> Rewards:
-        """Play a turn, and return what it adds to each `[world, agent]` reward."""
-        before = self.potentials(worlds)
+
+def shaped_step(worlds: Worlds, actions: NDArray[np.int64], shaping: Shaping | None) -> Rewards | None:
+    """Play a turn, and return what any shaping adds to each `[world, agent]` reward."""
+    if shaping is None:
         worlds.step(actions)
-        return self.discount * self.potentials(worlds) - before
+        return None
+    before = shaping.potentials(worlds)
+    worlds.step(actions)
+    return shaping.discount * shaping.potentials(worlds) - before
 
 
 def checked_shaping(shaping: Shaping | None) -> Shaping | None:

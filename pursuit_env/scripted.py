@@ -14,7 +14,7 @@ from pursuit_env.observations import Observation, recall
 from pursuit_env.policies import Batched
 from pursuit_env.rules import PREY_TACKS, Params, Rules
 from pursuit_env.starts import Seed
-from pursuit_env.teams import Team, members
+from pursuit_env.teams import Team, action_parts, members
 from pursuit_env.world import manhattan, slide
 from pursuit_env.worlds import Integers
 
@@ -75,7 +75,7 @@ class Scripted(Batched):
                 "load a tree with coevolution.games.pursuit.load_policy"
             )
         self.rng = np.random.default_rng(seed)
-        self._tacks, self._parts = choices[0], np.count_nonzero(choices > 1)
+        self._tacks, self._parts = choices[0], action_parts(team, self.rules)
 
     def act(self, observations: Observation, /) -> NDArray[np.int64]:
         tacks = np.full(len(observations), CONTINUE, np.int64)

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from pursuit_env.actions import action_choices
 from pursuit_env.rules import Rules
 
 Team = Literal["predator", "prey"]
@@ -19,6 +20,11 @@ def members(team: Team, rules: Rules) -> slice:
 
 def rival(team: Team) -> Team:
     return "prey" if team == "predator" else "predator"
+
+
+def action_parts(team: Team, rules: Rules) -> int:
+    """How many numbers make up one member's action."""
+    return action_choices(rules).shape[1] if team == "predator" else 1
 
 
 def share(actions: NDArray[np.int64], team: Team) -> NDArray[np.int64]:

@@ -78,7 +78,7 @@ class TeamVectorEnv(VectorEnv):
             raise RuntimeError("step() was called before the first reset()")
         own = share(self._actions, self._team)
         own[:] = checked_actions(actions, self.action_space.shape or ()).reshape(own.shape)
-        self._opponent.act(self._observations, self._actions)
+        share(self._actions, self._opponent.team)[:] = self._opponent.answer(self._observations)
         self._observations, rewards, terminations, truncations, infos = self.arrays.step(self._actions)
         self._opponent.draw(np.flatnonzero(self.arrays.worlds.turns == 0), self.np_random)
         ended = (terminations | truncations).repeat(self._seats)

@@ -1,0 +1,20 @@
+"""Ids for `gymnasium.make`, `gymnasium.make_vec` and `pettingzoo.make`. A version changes with behaviour."""
+
+import gymnasium
+import pettingzoo
+
+
+
+def register() -> None:
+    for learner in ("pack", "prey"):
+        gymnasium.register(
+            f"pursuit/Extended{learner.title()}-v0",
+            entry_point="pursuit_env:TeamEnv",
+            vector_entry_point="pursuit_env:TeamVectorEnv",
+            kwargs={"learner": learner},
+        )
+    # PettingZoo has had a registry since 1.27.
+    if hasattr(pettingzoo, "register"):
+        pettingzoo.register("aec", "pursuit/extended-v0", "pursuit_env:env")
+        pettingzoo.register("parallel", "pursuit/extended-v0", "pursuit_env:parallel_env")
+        pettingzoo.register("parallel", "pursuit/extended_team-v0", "pursuit_env:TeamParallelEnv")
