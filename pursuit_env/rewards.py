@@ -48,7 +48,7 @@ class Shaping:
         discount: The trainer's own discount, often called gamma.
     """
 
-    weight: float = 1.0
+    weight: float = 5.0
     discount: float = 0.99
 
     def __post_init__(self) -> None:

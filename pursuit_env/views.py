@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from pursuit_env.actions import Action, checked_actions
+from pursuit_env.history import Log
 from pursuit_env.learners import DEFAULT_OPPONENTS, Learner, learner_spaces, team_of
 from pursuit_env.observations import Observation
 from pursuit_env.opponents import Opponent, Pool
@@ -49,6 +50,10 @@ class TeamParallelEnv(ParallelEnv):
     @property
     def rules(self) -> Rules:
         return self.world.rules
+
+    @property
+    def log(self) -> Log | None:
+        return self.world.log
 
     def observation_space(self, agent: str) -> spaces.Box:
         return self.observation_spaces[agent]
@@ -112,6 +117,10 @@ class TeamEnv(gymnasium.Env):
     @property
     def rules(self) -> Rules:
         return self.world.rules
+
+    @property
+    def log(self) -> Log | None:
+        return self.world.log
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
