@@ -13,7 +13,7 @@ import tempfile
 import time
 
 import numpy as np
-from mpe2 import simple_tag_v3
+from mpe2 import simple_tag_v4
 
 import pursuit_env
 from coevolution.games import pursuit
@@ -69,7 +69,7 @@ def start_up(cache):
 def main():
     pack, tree = [7] * 4, pursuit.load_policy("thesis/conr-prey")
     jobs = {
-        "MPE2 simple_tag": parallel_job(simple_tag_v3.parallel_env(), 500),
+        "MPE2 simple_tag": parallel_job(simple_tag_v4.parallel_env(), 500),
         "parallel_env": parallel_job(pursuit_env.parallel_env(), 15_000),
         "ArrayEnv": vector_job(pursuit_env.ArrayEnv(WORLDS), [*pack, 5]),
         "TeamVectorEnv, fleeing prey": vector_job(pursuit_env.TeamVectorEnv(WORLDS, "pack"), pack),

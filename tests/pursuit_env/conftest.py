@@ -1,6 +1,30 @@
 import pytest
 
+VARIANTS = [
+    {},
+    {"size": 5, "predators": 1},
+    {"size": 1000, "predators": 16},
+    {"max_cycles": 1},
+    {"burrow_time": None},
+    {"burrow_distance": 500, "burrow_time": 1},
+    {"acceleration": False},
+    {"sight": 0},
+    {"sight": 20},
+    {"see_pack": False},
+    {"messages": "last"},
+    {"messages": "first"},
+    {"messages": "all"},
+    {"messages": "all", "hearing": False},
+    {"messages": "first", "sight": 10, "see_pack": False, "acceleration": False, "size": 20},
+]
+
 
 @pytest.fixture(autouse=True)
 def _invisible_windows(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+
+
+@pytest.fixture(params=VARIANTS, ids=str)
+def variant(request):
+    """Fields of `Rules`: every option in turn, and the extremes."""
+    return request.param
