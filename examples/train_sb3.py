@@ -14,7 +14,9 @@ PREY, DISCOUNT = "thesis/conr-prey", 0.99
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=5_000_000, help="predator steps to train for")
 parser.add_argument("--seed", type=int, default=0)
-parser.add_argument("--save", metavar="FILE", help="save a match of the trained pack: .gif, or .json to replay")
+parser.add_argument(
+    "--save", metavar="FILE", help="save a match of the trained pack: .gif, or .json to replay"
+)
 arguments = parser.parse_args()
 
 torch.set_num_threads(1)  # The network is too small to gain from more.
@@ -42,4 +44,6 @@ while model.num_timesteps < arguments.steps:
 
 if arguments.save:
     env = parallel_env()
-    recording.save(traces.record(env, dict.fromkeys(env.possible_agents, pack) | {"prey_0": prey}), arguments.save)
+    recording.save(
+        traces.record(env, dict.fromkeys(env.possible_agents, pack) | {"prey_0": prey}), arguments.save
+    )

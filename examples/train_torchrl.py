@@ -24,7 +24,11 @@ arguments = parser.parse_args()
 torch.set_num_threads(1)  # The networks are too small to gain from more.
 torch.manual_seed(arguments.seed)
 worlds = TeamVectorEnv(
-    PREDATORS, "predator", pursuit.load_policy(PREY), shaping=Shaping(discount=DISCOUNT), autoreset_mode="SameStep"
+    PREDATORS,
+    "predator",
+    pursuit.load_policy(PREY),
+    shaping=Shaping(discount=DISCOUNT),
+    autoreset_mode="SameStep",
 )
 env = GymWrapper(worlds, categorical_action_encoding=True)
 env.set_seed(arguments.seed)
@@ -43,7 +47,14 @@ ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01)
 optimiser = torch.optim.Adam(ppo.parameters(), lr=2e-3)
 
 frames = PREDATORS * ROLLOUT
-for rollout in Collector(env, actor, frames_per_batch=frames, total_frames=frames * arguments.updates):
+collector = Collector(
+    env,
+    actor,
+    frames_per_batch=frames,
+    total_frames=frames * arguments.updates,
+    auto_register_policy_transforms=False,
+)
+for rollout in collector:
     with torch.no_grad():
         samples = advantage(rollout).reshape(-1)
     for _ in range(EPOCHS):

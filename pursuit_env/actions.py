@@ -32,7 +32,9 @@ def checked_actions(actions: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.in
     """A user's array as the kernels take it. They check the range of each action themselves."""
     array = np.asarray(actions)
     if array.shape != shape or array.dtype.kind not in "iu":
-        raise ValueError(f"actions must be whole numbers in shape {shape}, not {array.dtype} in {array.shape}")
+        raise ValueError(
+            f"actions must be whole numbers in shape {shape}, not {array.dtype} in {array.shape}"
+        )
     return np.ascontiguousarray(array, np.int64)
 
 

@@ -1,7 +1,6 @@
 """Many matches at once, with every agent's observations and actions in one array each."""
 
 import dataclasses
-import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,7 +33,7 @@ class ArrayEnv:
         **options: Any,
     ) -> None:
         """`options` are fields of `Rules`, and override those of `rules`."""
-        if not isinstance(count, numbers.Integral) or count < 1:
+        if not isinstance(count, int | np.integer) or count < 1:
             raise ValueError(f"the number of worlds must be a whole number, 1 or more, not {count!r}")
         self.count = count
         self.rules = dataclasses.replace(rules or Rules(), **options)
@@ -62,7 +61,9 @@ class ArrayEnv:
         starts = None if placed is None else checked_starts(placed, self.rules, which.shape)
         if seed is not None or self._rng is None:
             self._rng = np.random.default_rng(seed)
-        self.worlds.place(which, random_starts(self.rules, self._rng, which.shape) if starts is None else starts)
+        self.worlds.place(
+            which, random_starts(self.rules, self._rng, which.shape) if starts is None else starts
+        )
         return self.worlds.observe(), self._infos()
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Rewards, Flags, Flags, ArrayInfos]:

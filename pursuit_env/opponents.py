@@ -23,7 +23,9 @@ class Opponent:
     def __init__(self, pool: Pool, team: Team, rules: Rules, count: int) -> None:
         entries = list(pool) if isinstance(pool, Sequence) and not isinstance(pool, str) else [pool]
         if not entries or not all(isinstance(entry, str) or callable(entry) for entry in entries):
-            raise ValueError(f"the {team} needs a script's name, a callable policy or a list of them, not {pool!r}")
+            raise ValueError(
+                f"the {team} needs a script's name, a callable policy or a list of them, not {pool!r}"
+            )
         for entry in entries:
             _check_world(entry, team, rules)
         self.team = team
@@ -39,7 +41,9 @@ class Opponent:
         if len(self._policies) > 1:
             self._drawn[which] = rng.integers(len(self._policies), size=len(which))
 
-    def answer(self, observations: Observation, which: NDArray[np.int64] | slice = EVERY) -> NDArray[np.int64]:
+    def answer(
+        self, observations: Observation, which: NDArray[np.int64] | slice = EVERY
+    ) -> NDArray[np.int64]:
         """From `[world, agent, number]` observations, this team's `[world, member, part]` actions."""
         seen = observations[which, self._members]
         if len(self._policies) == 1:

@@ -37,7 +37,14 @@ class PursuitEnv(ParallelEnv):
         "is_parallelizable": True,
     }
 
-    def __init__(self, rules: Rules | None = None, *, shaping: Shaping | None = None, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        *,
+        shaping: Shaping | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
         """`options` are fields of `Rules`, and override those of `rules`."""
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode must be 'human', 'rgb_array' or None, not {render_mode!r}")

@@ -4,7 +4,6 @@ import gymnasium
 import pettingzoo
 
 
-
 def register() -> None:
     for learner in ("pack", "prey"):
         gymnasium.register(

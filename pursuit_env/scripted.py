@@ -8,7 +8,19 @@ from numpy.typing import NDArray
 from pursuit_env.actions import action_choices
 from pursuit_env.compiling import kernel
 from pursuit_env.layout import (
-    ACCELERATE, CONTINUE, DECELERATE, EAST, HEADING, NORTH, PREY, SOUTH, SPEED, WEST, X, Y, predator,
+    ACCELERATE,
+    CONTINUE,
+    DECELERATE,
+    EAST,
+    HEADING,
+    NORTH,
+    PREY,
+    SOUTH,
+    SPEED,
+    WEST,
+    X,
+    Y,
+    predator,
 )  # fmt: skip
 from pursuit_env.observations import Observation, recall
 from pursuit_env.policies import Batched
@@ -28,7 +40,9 @@ def _chase(worlds: Integers, tacks: NDArray[np.int64], params: Params) -> None:
         seen, heading = world[PREY + X] != params.size, world[own + HEADING]
         east = (world[PREY + X] if seen else params.size // 2) - world[own + X]
         south = (world[PREY + Y] if seen else params.size // 2) - world[own + Y]
-        ahead = east if heading == EAST else -east if heading == WEST else south if heading == SOUTH else -south
+        ahead = (
+            east if heading == EAST else -east if heading == WEST else south if heading == SOUTH else -south
+        )
         if ahead > 2 and world[own + SPEED] > 0:
             tacks[number] = ACCELERATE
         elif ahead > 0:
@@ -53,7 +67,10 @@ def _flee(worlds: Integers, tacks: NDArray[np.int64], params: Params) -> None:
                 best, tacks[number] = (nearest, total), tack
 
 
-_KERNELS: dict[str, Callable[[Integers, NDArray[np.int64], Params], None]] = {"greedy": _chase, "fleeing": _flee}
+_KERNELS: dict[str, Callable[[Integers, NDArray[np.int64], Params], None]] = {
+    "greedy": _chase,
+    "fleeing": _flee,
+}
 
 
 class Scripted(Batched):

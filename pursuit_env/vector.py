@@ -1,7 +1,6 @@
 """One team against a fixed opponent, as a native Gymnasium `VectorEnv`."""
 
 import dataclasses
-import numbers
 from typing import Any
 
 import numpy as np
@@ -45,12 +44,12 @@ class TeamVectorEnv(VectorEnv):
         self._team = team = team_of(learner)
         self._members = members(team, rules)
         self._seats = rules.predators if learner == "predator" else 1
-        if not isinstance(num_envs, numbers.Integral) or num_envs < 1 or num_envs % self._seats:
+        if not isinstance(num_envs, int | np.integer) or num_envs < 1 or num_envs % self._seats:
             raise ValueError(f"num_envs must be a positive multiple of {self._seats}, not {num_envs!r}")
         count = num_envs // self._seats
         self.arrays = ArrayEnv(count, rules, shaping=shaping, autoreset_mode=autoreset_mode)
-        self.num_envs = num_envs
-        self.metadata = {"autoreset_mode": self.arrays.autoreset_mode, "render_modes": []}
+        self.num_envs, self.autoreset_mode = num_envs, self.arrays.autoreset_mode
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
         self.single_observation_space, self.single_action_space = learner_spaces(learner, rules)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -90,11 +89,11 @@ class TeamVectorEnv(VectorEnv):
         return self._seen(self._observations), rewards, ended, np.zeros(self.num_envs, bool), report
 
     def _seen(self, observations: Observation) -> Observation:
-        return observations[:, self._members].reshape(len(observations) * self._seats, -1)
+        return observations[:, self._members].copy().reshape(len(observations) * self._seats, -1)
 
     def _spread(self, infos: ArrayInfos, mask: Flags) -> ArrayInfos:
         """Infos by sub-environment, each beside its mask as Gymnasium has them."""
-        values = {key: value.repeat(self._seats) for key, value in infos.items()}
+        values = {key: value.repeat(self._seats) * mask for key, value in infos.items()}
         return values | {f"_{key}": mask.copy() for key in values}
 
     def _with_finals(self, report: ArrayInfos, observations: Observation, ended: Flags) -> ArrayInfos:

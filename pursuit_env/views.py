@@ -33,7 +33,11 @@ class TeamParallelEnv(ParallelEnv):
     metadata: ClassVar[dict[str, Any]] = PursuitEnv.metadata | {"name": "extended_pursuit_team_v0"}
 
     def __init__(
-        self, team: Team = "predator", opponent: Pool | None = None, rules: Rules | None = None, **options: Any
+        self,
+        team: Team = "predator",
+        opponent: Pool | None = None,
+        rules: Rules | None = None,
+        **options: Any,
     ) -> None:
         """`options` are those of `parallel_env`."""
         self.world = world = PursuitEnv(rules, **options)
@@ -61,7 +65,9 @@ class TeamParallelEnv(ParallelEnv):
     def action_space(self, agent: str) -> spaces.Space:
         return self.action_spaces[agent]
 
-    def reset(self, seed: Seed = None, options: Mapping[str, Any] | None = None) -> tuple[Observations, Infos]:
+    def reset(
+        self, seed: Seed = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
         rng = np.random.default_rng(self._rng if seed is None else seed)
         observations, infos = self.world.reset(rng, options)
         self._opponent.draw(np.zeros(1, np.int64), rng)
@@ -105,11 +111,17 @@ class TeamEnv(gymnasium.Env):
     metadata = {key: PursuitEnv.metadata[key] for key in ("render_modes", "render_fps")}  # noqa: RUF012
 
     def __init__(
-        self, learner: Learner = "pack", opponent: Pool | None = None, rules: Rules | None = None, **options: Any
+        self,
+        learner: Learner = "pack",
+        opponent: Pool | None = None,
+        rules: Rules | None = None,
+        **options: Any,
     ) -> None:
         """`options` are those of `parallel_env`."""
         if learner == "predator":
-            raise ValueError("a TeamEnv has one learner, 'prey' or 'pack'; for each predator use TeamParallelEnv")
+            raise ValueError(
+                "a TeamEnv has one learner, 'prey' or 'pack'; for each predator use TeamParallelEnv"
+            )
         self._team = TeamParallelEnv(team_of(learner), opponent, rules, **options)
         self.world, self.render_mode = self._team.world, self._team.render_mode
         self.observation_space, self.action_space = learner_spaces(learner, self.rules)

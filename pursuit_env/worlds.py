@@ -97,7 +97,9 @@ class Worlds:
 
     def observe(self, which: NDArray[np.int64] | None = None) -> Observation:
         """A fresh `[world, agent, number]` array, of these worlds or of all."""
-        records, turns = (self.records, self.turns) if which is None else (self.records[which], self.turns[which])
+        records, turns = (
+            (self.records, self.turns) if which is None else (self.records[which], self.turns[which])
+        )
         out = np.zeros((len(turns), *self._observation_shape), np.float32)
         _observe(records, turns, out, self.rules.params)
         return out

@@ -27,7 +27,9 @@ def test_shaping_changes_a_discounted_return_only_by_the_potential_of_the_start(
     assert extra == pytest.approx([1, 2, 9, 8.8, -1])
 
 
-@pytest.mark.parametrize("options", [{"weight": -1}, {"weight": float("nan")}, {"discount": 0}, {"discount": 1.1}])
+@pytest.mark.parametrize(
+    "options", [{"weight": -1}, {"weight": float("nan")}, {"discount": 0}, {"discount": 1.1}]
+)
 def test_bad_shaping_is_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         Shaping(**options)

@@ -18,12 +18,16 @@ def test_packs_rank_as_expected():
 
 
 def test_prey_rank_as_expected():
-    still, random, fleeing = (capture_rate("greedy", name, predators=1) for name in SCRIPTS["prey"])
-    assert still > random > fleeing
+    still, random, fleeing = (play_matches("greedy", name, matches=200, seed=0) for name in SCRIPTS["prey"])
+    assert still[1].mean() < random[1].mean() < fleeing[1].mean()
+    assert (fleeing[0] == Outcome.CAPTURED).mean() < 0.5 < (random[0] == Outcome.CAPTURED).mean()
 
 
 def test_the_greedy_predator_sprints():
-    turns = [play_matches("greedy", "still", matches=50, seed=0, rules=Rules(acceleration=on))[1] for on in (True, False)]
+    turns = [
+        play_matches("greedy", "still", matches=50, seed=0, rules=Rules(acceleration=on))[1]
+        for on in (True, False)
+    ]
     assert turns[0].mean() < 0.75 * turns[1].mean()
 
 
@@ -45,7 +49,11 @@ def test_scripts_act_legally_and_alike_alone_or_in_batch(variant):
 
 @pytest.mark.parametrize(
     ("name", "team", "message"),
-    [("greedy", "prey", "still, random, fleeing"), ("thesis/conr-prey", "prey", "load_policy"), ("still", "pack", "team")],
+    [
+        ("greedy", "prey", "still, random, fleeing"),
+        ("thesis/conr-prey", "prey", "load_policy"),
+        ("still", "pack", "team"),
+    ],
 )
 def test_an_unknown_script_is_refused(name, team, message):
     with pytest.raises(ValueError, match=message):

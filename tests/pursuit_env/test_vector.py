@@ -38,9 +38,14 @@ def assert_same_infos(ours, theirs):
 def test_it_matches_gymnasiums_own_vector_of_single_views(learner, mode, variant):
     options, ends = SMALL | variant, 0
     native = TeamVectorEnv(3, learner, autoreset_mode=mode, **options)
-    singles = [lambda number=number: Following(TeamEnv(learner, **options), native, number) for number in range(3)]
+    singles = [
+        lambda number=number: Following(TeamEnv(learner, **options), native, number) for number in range(3)
+    ]
     reference = SyncVectorEnv(singles, autoreset_mode=mode)
-    assert (native.observation_space, native.action_space) == (reference.observation_space, reference.action_space)
+    assert (native.observation_space, native.action_space) == (
+        reference.observation_space,
+        reference.action_space,
+    )
     native.action_space.seed(0)
 
     def compare(ours, theirs):
@@ -118,7 +123,9 @@ def test_writing_into_results_harms_nothing():
 
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_continues_identically_and_unseeded_clones_diverge(copier):
-    env = TeamVectorEnv(4, "prey", ["random", Scripted("greedy", "predator", Rules(max_cycles=3))], max_cycles=3)
+    env = TeamVectorEnv(
+        4, "prey", ["random", Scripted("greedy", "predator", Rules(max_cycles=3))], max_cycles=3
+    )
     assert not np.array_equal(copier(env).reset()[0], copier(env).reset()[0])
     env.reset(seed=0)
     env.step([1] * 4)

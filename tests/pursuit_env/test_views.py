@@ -36,7 +36,11 @@ def test_pettingzoos_checkers_pass(team, variant):
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="PettingZoo has had a registry since 1.27")
 @pytest.mark.parametrize(
     ("kind", "name", "agents"),
-    [("aec", "pursuit/extended-v0", 3), ("parallel", "pursuit/extended-v0", 3), ("parallel", "pursuit/extended_team-v0", 2)],
+    [
+        ("aec", "pursuit/extended-v0", 3),
+        ("parallel", "pursuit/extended-v0", 3),
+        ("parallel", "pursuit/extended_team-v0", 2),
+    ],
 )
 def test_pettingzoo_makes_them_by_id(kind, name, agents):
     assert len(pettingzoo.make(kind, name, predators=2).possible_agents) == agents
@@ -50,7 +54,11 @@ def test_a_view_plays_the_same_match_as_the_whole_environment(learner, variant):
     env = TeamEnv(learner, rules=rules)
     (observation, _), ended = env.reset(seed=3), False
     while not ended:
-        action = pack.act(observation.reshape(rules.predators, -1)).ravel() if learner == "pack" else prey(observation)
+        action = (
+            pack.act(observation.reshape(rules.predators, -1)).ravel()
+            if learner == "pack"
+            else prey(observation)
+        )
         observation, reward, ended, _, info = env.step(action)
     assert traces.trace_of(env).log.turns == whole.log.turns
     assert info == {"turn": whole.turns, "outcome": whole.outcome}
@@ -105,7 +113,9 @@ def test_a_bad_view_is_refused(options, message):
         TeamEnv(**options)
 
 
-@pytest.mark.parametrize(("answer", "message"), [(0.5, "prey's policy"), ([1, 2], "prey's policy"), (6, "prey_0")])
+@pytest.mark.parametrize(
+    ("answer", "message"), [(0.5, "prey's policy"), ([1, 2], "prey's policy"), (6, "prey_0")]
+)
 def test_an_opponents_bad_action_is_blamed_on_it(answer, message):
     env = TeamEnv("pack", lambda _: answer)
     env.reset(seed=0)

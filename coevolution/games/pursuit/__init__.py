@@ -1,6 +1,7 @@
 """The extended pursuit game: its tree language, policies, strategy files and engines."""
 
 from coevolution.games.pursuit.ablations import Ablation, cooperation
+from coevolution.games.pursuit.contests import match
 from coevolution.games.pursuit.engines.results import Results
 from coevolution.games.pursuit.game import Pursuit
 from coevolution.games.pursuit.language import Cell, Length, Msg, PredTack, PreyTack, Team, parse
@@ -31,6 +32,7 @@ __all__ = [
     "load",
     "load_policies",
     "load_policy",
+    "match",
     "parse",
     "play",
     "score",

@@ -1,0 +1,117 @@
+"""A few real updates with each RL library, through its own adapters."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+from pursuit_env import Outcome, TeamParallelEnv, TeamVectorEnv, parallel_env
+
+pytestmark = pytest.mark.trainers
+
+SMALL = {"size": 12, "max_cycles": 20}
+with_and_without_messages = pytest.mark.parametrize("messages", [None, "last", "all"])
+
+
+def assert_ppo_updates(env):
+    from stable_baselines3 import PPO
+
+    model = PPO("MlpPolicy", env, n_steps=32, batch_size=32, n_epochs=1, device="cpu")
+    before = model.policy.parameters_to_vector()
+    model.learn(3 * 32 * model.n_envs)
+    after = model.policy.parameters_to_vector()
+    assert np.isfinite(after).all()
+    assert not np.array_equal(before, after)
+
+
+def through_supersuit(env):
+    import supersuit
+
+    return supersuit.concat_vec_envs_v1(
+        supersuit.pettingzoo_env_to_vec_env_v1(env), 2, base_class="stable_baselines3"
+    )
+
+
+def test_supersuit_and_sb3_train_all_five_agents():
+    import supersuit
+
+    assert_ppo_updates(through_supersuit(supersuit.pad_action_space_v0(parallel_env(**SMALL))))
+
+
+@with_and_without_messages
+def test_supersuit_and_sb3_train_the_pack_in_clones_that_diverge(messages):
+    env = through_supersuit(TeamParallelEnv(messages=messages, **SMALL))
+    assert not np.array_equal(*np.split(env.reset(), 2))
+    assert_ppo_updates(env)
+
+
+@with_and_without_messages
+@pytest.mark.parametrize("learner", ["pack", "prey"])
+def test_sb3_checks_and_trains_the_gymnasium_views(learner, messages):
+    from stable_baselines3.common.env_checker import check_env
+
+    env = gymnasium.make(f"pursuit/Extended{learner.title()}-v0", messages=messages, **SMALL)
+    check_env(env)
+    assert_ppo_updates(env)
+
+
+@with_and_without_messages
+@pytest.mark.parametrize("learner", ["pack", "prey", "predator"])
+def test_sb3_trains_on_native_vectors(learner, messages):
+    from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+
+    from pursuit_env.sb3 import TeamVecEnv
+
+    assert_ppo_updates(VecNormalize(VecMonitor(TeamVecEnv(4, learner, messages=messages, **SMALL))))
+
+
+def test_the_sb3_adapter_is_seeded_and_reports_the_end_of_a_match():
+    from pursuit_env.sb3 import TeamVecEnv
+
+    env, native = (
+        TeamVecEnv(2, "prey", "still", max_cycles=1),
+        TeamVectorEnv(2, "prey", "still", max_cycles=1),
+    )
+    env.seed(5)
+    assert np.array_equal(env.reset(), native.reset(seed=5)[0])
+    _, rewards, ended, infos = env.step(np.ones(2, int))
+    assert (rewards.tolist(), ended.tolist()) == ([1, 1], [True, True])
+    assert np.array_equal([info.pop("terminal_observation") for info in infos], native.step([1, 1])[0])
+    assert infos == [{"turn": 1, "outcome": Outcome.TIMEOUT}] * 2
+
+
+@with_and_without_messages
+def test_torchrl_groups_the_teams_and_its_specs_hold(messages):
+    from torchrl.envs import PettingZooWrapper, check_env_specs
+
+    env = PettingZooWrapper(
+        parallel_env(messages=messages, **SMALL), return_state=True, categorical_actions=True
+    )
+    check_env_specs(env)
+    assert {group: len(agents) for group, agents in env.group_map.items()} == {"predator": 4, "prey": 1}
+    last = env.rollout(100)[-1]["next"]
+    assert last["done"].all()
+    assert last["predator", "reward"].mean() == -last["prey", "reward"].mean() != 0
+
+
+@pytest.mark.parametrize("messages", [None, "last"])
+def test_rllib_trains_a_policy_for_each_team(messages, monkeypatch):
+    # Everything runs in this process: no cluster starts, and nothing is looked up or reported.
+    for name in ("RAY_ENABLE_AUTO_CONNECT", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED"):
+        monkeypatch.setenv(name, "0")
+    from ray.rllib.algorithms.ppo import PPOConfig
+    from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
+    from ray.tune.registry import register_env
+
+    register_env("pursuit", lambda options: ParallelPettingZooEnv(parallel_env(**options)))
+    algorithm = (
+        PPOConfig()
+        .environment("pursuit", env_config=SMALL | {"messages": messages})
+        .env_runners(num_env_runners=0)
+        .multi_agent(policies={"predator", "prey"}, policy_mapping_fn=lambda agent, *_: agent.split("_")[0])
+        .training(train_batch_size_per_learner=128, minibatch_size=64, num_epochs=1)
+        .build_algo()
+    )
+    result = [algorithm.train() for _ in range(3)][-1]
+    algorithm.stop()
+    assert result["env_runners"]["num_env_steps_sampled_lifetime"] >= 3 * 128
+    assert all(np.isfinite(result["learners"][team]["total_loss"]) for team in ("predator", "prey"))
