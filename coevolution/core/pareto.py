@@ -1,5 +1,8 @@
 """Pareto dominance and crowding. Objectives are `[individual, objective]`, and higher is better."""
 
+import operator
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,7 +32,7 @@ def box_totals(
     for start in range(0, len(low), step):
         boxes = slice(start, start + step)
         # Below `first`, the unsigned difference wraps round to more than any width.
-        inside = np.logical_and.reduce([ranks - first[boxes] < width[boxes] for ranks, first, width in axes])
+        inside = reduce(operator.iand, (ranks - first[boxes] < width[boxes] for ranks, first, width in axes))
         totals.append(
             inside.sum(axis=1, dtype=rank_type) if weights is None else np.einsum("ij,j->i", inside, weights)
         )

@@ -64,7 +64,7 @@ def _act(
                 sense_prey(prey_view(worlds[start + window], params), needs, registers[window], params)
             else:
                 sense_predator(worlds[start + window], 0, needs, registers[window], params)
-        run(code, first, final, registers, windows, params)
+        run(code, first, final, registers[:windows], params)
         for window in range(windows):
             r = registers[window]
             write_action(

@@ -26,7 +26,15 @@ from coevolution.games.pursuit.engines.machine import (
     take_orders,
 )  # fmt: skip
 from coevolution.games.pursuit.engines.results import Results
-from coevolution.games.pursuit.engines.vectors import as_lanes, bits_of, gather, gather_packets, store_packets
+from coevolution.games.pursuit.engines.vectors import (
+    as_lanes,
+    bits_of,
+    column,
+    gather,
+    gather_packets,
+    prefetch,
+    store_packets,
+)
 from pursuit_env.compiling import inlined, kernel
 from pursuit_env.lanes import WIDTH, Record, where
 from pursuit_env.layout import PREY, RUNNING, TACK, TIMEOUT, X, Y, order, predator, world_rows
@@ -109,7 +117,7 @@ def _admit(pack: Side, prey: Side, starts: Starts, memory: Memory, params: Param
             memory.players[slot, 0], memory.players[slot, 1] = hunter, hunted
             start, world = (
                 starts[pack.members[hunter], prey.members[hunted]],
-                memory.worlds[slot // WIDTH, :, slot % WIDTH],
+                _lane(memory.worlds, slot),
             )
             for index in range(params.predators):
                 world[predator(index) + X], world[predator(index) + Y] = start[index, 0], start[index, 1]
@@ -148,7 +156,7 @@ def _prey_choose(prey: Side, group: int, memory: Memory, params: Params) -> None
                 registers[window],
                 params,
             )
-        run(code, first, final, registers, windows, params)
+        run(code, first, final, as_lanes(memory.registers[:windows]), params)
         for window in range(windows):
             tacks[start + window][0] = registers[window][code[final, A]]
         start += windows
@@ -175,19 +183,21 @@ def _pack_play(
         as_lanes(memory.orders)[0],
     )
     rows, hunters, live = world_rows(params), params.predators, pack.groups[group, LIVE]
-    lowest = pack.groups[group, CHUNK]
+    lowest, tile = pack.groups[group, CHUNK], len(memory.registers) // hunters
     stop = lowest + _chunks(live)
     # From the end backwards, so that a match that moves into a gap has already had its turn.
     while stop > lowest:
-        start = max(stop - len(memory.registers) // hunters, lowest)
+        start = max(stop - tile, lowest)
         for chunk in range(start, stop):
             for agent in range(hunters):
                 sense_predator(
                     worlds[chunk], agent, needs, registers[(chunk - start) * hunters + agent], params
                 )
-        run(code, first, final, registers, (stop - start) * hunters, params)
+        run(code, first, final, as_lanes(memory.registers[: (stop - start) * hunters]), params)
         for chunk in range(stop - 1, start - 1, -1):
             world = worlds[chunk]
+            for row in range(0, rows, 2):
+                prefetch(worlds[chunk - tile], row)
             for agent in range(hunters):
                 take_orders(code, final, registers[(chunk - start) * hunters + agent], agent, orders, params)
             orders[order(hunters) + TACK] = gather(memory.prey_tacks, memory.seat_of, chunk)
@@ -227,7 +237,7 @@ def _finish(
     pack: Side, group: int, prey: Side, slot: int, turn: int, memory: Memory, results: Results, params: Params
 ) -> None:
     """Record a match that has ended, and fill its slot and its seat."""
-    world, hunted = memory.worlds[slot // WIDTH, :, slot % WIDTH], memory.players[slot, 1]
+    world, hunted = _lane(memory.worlds, slot), memory.players[slot, 1]
     match = pack.members[memory.players[slot, 0]], prey.members[hunted]
     outcome, cells = world[world_rows(params) + OUTCOME], results.cells[match]
     results.outcome[match], results.turns[match] = outcome, params.max_cycles if outcome == TIMEOUT else turn
@@ -244,12 +254,17 @@ def _finish(
         memory.slot_of[memory.seat_of[last]], memory.seat_of[slot] = slot, memory.seat_of[last]
         memory.players[slot, 0], memory.players[slot, 1] = memory.players[last, 0], memory.players[last, 1]
         _move_lane(memory.worlds, last, slot)
-        _move_lane(memory.snapshots, last, slot)
+        # Cheaper than moving the snapshot: spoil it, with a cell that is off the board.
+        _lane(memory.snapshots, slot)[PREY + X] = params.size
 
 
 @inlined
 def _move_lane(table: Table, source: int, target: int) -> None:
+    old, new = _lane(table, source), _lane(table, target)
     for row in range(table.shape[1]):
-        table[np.uint64(target // WIDTH), row, target % WIDTH] = table[
-            np.uint64(source // WIDTH), row, source % WIDTH
-        ]
+        new[row] = old[row]
+
+
+@inlined
+def _lane(table: Table, place: int) -> Record:
+    return column(as_lanes(table)[place // WIDTH], place % WIDTH)

@@ -53,7 +53,7 @@ from coevolution.games.pursuit.perception import distance, far, on_board
 from gp.primitives import choose
 from gp.tree import MAX_DEPTH
 from pursuit_env.compiling import inlined, kernel
-from pursuit_env.layout import ACCELERATE, CONTINUE
+from pursuit_env.layout import ACCELERATE, CONTINUE, EAST, WEST
 from pursuit_env.rules import Params
 
 Integers = NDArray[np.int64]
@@ -264,13 +264,15 @@ def _apply(draft: _Draft, kind: int, source: int, first: Pair, second: Pair, par
         if first[0] == ZERO + CONTINUE:
             return source, source + 1
         if constants[0] and first[0] < ZERO + ACCELERATE:
-            return _emit(draft, STEP, source, source + 1, first[0], ZERO)
+            sideways = first[0] in (ZERO + EAST, ZERO + WEST)
+            moved = _emit(draft, STEP, source if sideways else source + 1, first[0], ZERO, ZERO)[0]
+            return (moved, source + 1) if sideways else (source, moved)
         return _emit(draft, BESIDE, source, source + 1, ZERO if source == QUARRY else source + 2, first[0])
     if kind == _MD:
         if constants[0] and constants[1]:
             gap = distance(first[0] - ZERO, first[1] - ZERO, second[0] - ZERO, second[1] - ZERO, params)
             return _number(gap, params)
-        if second[0] < first[0]:
+        if second < first:
             first, second = second, first
         return _emit(draft, DISTANCE, first[0], first[1], second[0], second[1])
     if constants[0] and (constants[1] or first[1] < 0):

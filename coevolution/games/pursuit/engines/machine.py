@@ -5,7 +5,7 @@ then the temporaries. An instruction runs on several *windows* (sets of register
 decoded, which spreads the cost of decoding.
 """
 
-from typing import Protocol
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,13 +27,17 @@ from coevolution.games.pursuit.perception import (
 from pursuit_env.compiling import inlined
 from pursuit_env.lanes import Record, where
 from pursuit_env.layout import (
+    EAST,
     HIGH,
     LAST_X,
     LAST_Y,
     LOW,
     MESSAGE_COUNT,
+    NORTH,
     PREY,
+    SOUTH,
     TACK,
+    WEST,
     X,
     Y,
     heard,
@@ -62,10 +66,6 @@ ZERO = UNUSED + 1
 PreyView = tuple[int, int, int, int, int, int, int, int]
 
 
-class Windows(Protocol):
-    def __getitem__(self, window: int, /) -> Record: ...
-
-
 @inlined
 def first_temporary(params: Params) -> int:
     return ZERO + far(params) + 2
@@ -78,36 +78,40 @@ def load_constants(registers: Record, params: Params) -> None:
 
 
 @inlined
-def run(code: Code, first: int, final: int, registers: Windows, windows: int, params: Params) -> None:
+def run(code: Code, first: int, final: int, windows: Iterable[Record], params: Params) -> None:
     for line in range(np.uint64(first), np.uint64(final)):
         operation, out = code[line, OPERATION], code[line, OUT]
         a, b, c, d = code[line, A], code[line, B], code[line, C], code[line, D]
         if operation == DISTANCE:
-            for window in range(windows):
-                r = registers[window]
+            for r in windows:
                 r[out] = distance(r[a], r[b], r[c], r[d], params)
         elif operation == SELECT:
-            for window in range(windows):
-                r = registers[window]
+            for r in windows:
                 r[out] = where(r[a] < r[b], r[c], r[d])
         elif operation == STEP:
-            out2 = code[line, OUT2]
-            for window in range(windows):
-                r = registers[window]
-                r[out], r[out2] = towards(r[a], r[b], int(c) - ZERO, 1, params)
+            # A loop for each direction, so that the compiler drops the other three's work.
+            if b == ZERO + NORTH:
+                for r in windows:
+                    r[out] = towards(0, r[a], NORTH, 1, params)[1]
+            elif b == ZERO + SOUTH:
+                for r in windows:
+                    r[out] = towards(0, r[a], SOUTH, 1, params)[1]
+            elif b == ZERO + EAST:
+                for r in windows:
+                    r[out] = towards(r[a], 0, EAST, 1, params)[0]
+            else:
+                for r in windows:
+                    r[out] = towards(r[a], 0, WEST, 1, params)[0]
         elif operation == BESIDE:
             out2 = code[line, OUT2]
-            for window in range(windows):
-                r = registers[window]
+            for r in windows:
                 r[out], r[out2] = beside(r[a], r[b], r[c], r[d], params)
         elif operation == SHOUT:
             out2 = code[line, OUT2]
-            for window in range(windows):
-                r = registers[window]
+            for r in windows:
                 r[out], r[out2] = shout(r[a], r[b], int(c) - ZERO, params)
         else:
-            for window in range(windows):
-                r = registers[window]
+            for r in windows:
                 r[out] = where(hears(r[a], r[b], r[HEARD], r[HEARD + 1], int(c) - ZERO, params), 1, 0)
 
 
