@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from coevolution.app.commands import match, study, tournament, train, watch
+from coevolution.app.commands import match, presets, study, tournament, train, watch
 
 app = typer.Typer(
     help="Co-evolve predators and prey, and watch them play.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     train.train,
     train.resume,
+    presets.presets,
     match.match,
     tournament.tournament,
     watch.watch,

@@ -104,3 +104,9 @@ def test_bad_options_get_one_line_before_any_work(arguments, message, cli):
 def test_the_defaults_load_in_a_process_that_has_imported_no_game(python):
     code = "from coevolution.app.config import configure; print(configure().game.name)"
     assert python("-c", code).communicate()[0] == "pursuit\n"
+
+
+def test_presets_are_listed_and_print_as_configurations(cli):
+    assert [line.split()[0] for line in cli("presets")[1].splitlines()] == list(presets())
+    Path("focus.toml").write_text(cli("presets", "focus")[1])
+    assert configure("focus.toml").selection == core.Focus()
