@@ -108,6 +108,10 @@ class Game(Named):
     def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
         """Play every individual against every opponent in the lineup."""
 
+    def examine(self, students: int, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        """As `play`, when species number `students` is being compared on the others, its teachers."""
+        return self.play(lineup, rng, compute)
+
     def engine(self, compute: Compute) -> str:
         """The engine to use, or a `ValueError` if the one asked for cannot play this game."""
         if compute.engine not in (None, *self.engines):

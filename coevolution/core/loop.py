@@ -140,7 +140,7 @@ def _play(
         played = experiment.game.play([side.members for side in state.sides], rng, compute)
         return [played], dict(enumerate(played.payoffs))
     rounds = {
-        i: experiment.game.play([*teachers[:i], side.members, *teachers[i + 1 :]], rng, compute)
+        i: experiment.game.examine(i, [*teachers[:i], side.members, *teachers[i + 1 :]], rng, compute)
         for i, side in enumerate(state.sides)
         if not side.paused
     }

@@ -21,7 +21,7 @@ class Breeding(Settings):
     Attributes:
         shallowest, deepest: The ramp of the first population. A leaf has depth 1.
         mutation_depth: How deep a subtree mutation grows.
-        max_depth: An offspring deeper than this is replaced by its parent.
+        max_depth, max_size: An offspring past either is replaced by its parent.
         inner: The chance of cutting at a function rather than a leaf.
     """
 
@@ -31,6 +31,7 @@ class Breeding(Settings):
     deepest: BuiltDepth = 6
     mutation_depth: BuiltDepth = 5
     max_depth: Depth = 17
+    max_size: Annotated[int, Field(ge=1, le=gp.MAX_SIZE)] = gp.MAX_SIZE
     inner: Share = 0.9
 
     @model_validator(mode="after")
@@ -84,7 +85,7 @@ class TreeSpecies(Species[gp.Tree]):
                 child = gp.one_node_mutation(parent, builder, rng)
             else:
                 child = gp.crossover(parent, mate, rng, max_depth=how.max_depth, inner=how.inner)
-            offspring.append(child)
+            offspring.append(child if len(child) <= how.max_size else parent)
         return offspring
 
     def dumps(self, individual: gp.Tree) -> str:

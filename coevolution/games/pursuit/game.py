@@ -17,6 +17,7 @@ from coevolution.games.pursuit.language import TEAMS, Team, check_protocol, fore
 from coevolution.games.pursuit.showing import show
 from coevolution.games.trees import Breeding, TreeSpecies
 from pursuit_env import Rules
+from pursuit_env.starts import Starts, random_starts
 
 #: Capture places and turns are counted exactly up to these, and in so many equal bins beyond.
 MAP_BINS, TURN_BINS = 128, 1_000
@@ -53,6 +54,7 @@ class Pursuit(Game):
         predator_primitives, prey_primitives: What evolves, besides the constants.
         later_primitives: More for the predators, which mutation brings in from `later_generation` on.
         repeats: Each pairing is played this many times, and the majority wins (3.5.1).
+        same_starts: All students meet a teacher from the same starts, so that none is luckier. Ours.
     """
 
     name = "pursuit"
@@ -77,6 +79,7 @@ class Pursuit(Game):
     later_primitives: list[str] = Field(default=[])
     later_generation: Annotated[int, Field(ge=0)] = 550
     repeats: Annotated[int, Field(ge=1, le=999)] = 1
+    same_starts: bool = False
     breeding: Breeding = Breeding()
 
     @model_validator(mode="after")
@@ -105,18 +108,41 @@ class Pursuit(Game):
 
     def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
         predators, prey = lineup
+        return self._played(
+            self._results(predators, prey, self._starts(rng, len(predators), len(prey)), compute)
+        )
+
+    def examine(self, students: int, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        if not self.same_starts:
+            return self.play(lineup, rng, compute)
+        # From the same starts, equal students have equal results, so each plays for all of its copies.
+        distinct: dict[gp.Tree, int] = {}
+        places = [distinct.setdefault(tree, len(distinct)) for tree in lineup[students]]
+        players, shape = list(lineup), [len(side) for side in lineup]
+        players[students], shape[students] = list(distinct), 1
+        starts = self._starts(rng, *shape).repeat(len(distinct), axis=students)
+        results = self._results(players[0], players[1], starts, compute)
+        return self._played(Results(*(array.take(places, axis=students) for array in results)))
+
+    def _starts(self, rng: np.random.Generator, predators: int, prey: int) -> Starts:
+        return random_starts(self.rules, rng, (predators, prey, self.repeats))
+
+    def _results(
+        self, predators: Sequence[gp.Tree], prey: Sequence[gp.Tree], starts: Starts, compute: Compute
+    ) -> Results:
+        """Arrays over `[predator, prey, repeat]`."""
         results = matches.play(
             predators,
-            [*prey] * self.repeats,
-            seed=rng,
+            [tree for tree in prey for _ in range(self.repeats)],
+            starts=starts.reshape(len(predators), -1, *starts.shape[3:]),
             rules=self.rules,
             engine=compute.engine,
             workers=compute.workers,
         )
-        captures = results.captured.reshape(len(predators), self.repeats, len(prey)).sum(
-            axis=1, dtype=np.int16
-        )
-        wins = (captures > self.repeats // 2).astype(np.float64)
+        return Results(*(array.reshape(*starts.shape[:3], *array.shape[2:]) for array in results))
+
+    def _played(self, results: Results) -> Played:
+        wins = (results.captured.sum(axis=2, dtype=np.int16) > self.repeats // 2).astype(np.float64)
         return Played(
             payoffs=[wins, 1 - wins.T], matches=results.outcome.size, tallies=self._tallies(results)
         )
