@@ -29,6 +29,7 @@ from pursuit_env.layout import (
 )  # fmt: skip
 from pursuit_env.messages import carry_shouts
 from pursuit_env.rules import SILENT, Params
+from pursuit_env.starts import Starts
 
 
 @inlined
@@ -105,15 +106,13 @@ def sees_predator(agent: int, index: int, params: Params) -> bool:
 
 
 @inlined
-def set_up(world: Record, params: Params) -> None:
-    """Finish a start, in a world that is all zeros but for the predators' cells."""
+def set_up(world: Record, start: Starts, params: Params) -> None:
+    """Begin a match from the predators' cells, in a world of zeros."""
     world[PREY + X] = world[PREY + Y] = world[PREY + LAST_X] = world[PREY + LAST_Y] = params.size // 2
     for index in range(params.predators):
         body = predator(index)
-        world[body + LAST_X], world[body + LAST_Y], world[body + HEADING] = (
-            world[body + X],
-            world[body + Y],
-            NORTH,
-        )
+        world[body + X] = world[body + LAST_X] = start[index, 0]
+        world[body + Y] = world[body + LAST_Y] = start[index, 1]
+        world[body + HEADING] = NORTH
     for message in range(remembered_places(params)):
         world[shouted_from(message, params)] = params.size

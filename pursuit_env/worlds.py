@@ -20,10 +20,7 @@ def _place(records: Integers, which: NDArray[np.int64], starts: Starts, params: 
         world = records[which[number]]
         for row in range(len(world)):
             world[row] = 0
-        for index in range(params.predators):
-            world[predator(index) + X] = starts[number, index, 0]
-            world[predator(index) + Y] = starts[number, index, 1]
-        set_up(world, params)
+        set_up(world, starts[number], params)
 
 
 @kernel

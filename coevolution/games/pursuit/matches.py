@@ -16,7 +16,7 @@ from coevolution.games.pursuit.language import check_trees
 from pursuit_env import Outcome, Rules
 from pursuit_env.starts import checked_starts, random_starts
 
-ENGINES = ("cpu", "env")
+ENGINES = ("cpu", "cuda", "env")
 MAX_MATCHES = 100_000_000
 
 
@@ -63,7 +63,18 @@ def choose_engine(engine: str | None, foreign: Sequence[str]) -> str:
         raise ValueError(
             f"the {engine} engine cannot run your own primitive {foreign[0]}: use the env engine"
         )
+    if engine == "cuda" and not _has_gpu():
+        raise ValueError(
+            'the cuda engine needs an NVIDIA GPU and `pip install ".[cuda]"`: or use the cpu engine'
+        )
     return engine or ("env" if foreign else "cpu")
+
+
+def _has_gpu() -> bool:
+    try:
+        return importlib.import_module("numba.cuda").is_available()
+    except (ImportError, RuntimeError):
+        return False
 
 
 def check_count(matches: int, least: int) -> None:

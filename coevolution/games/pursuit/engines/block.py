@@ -25,7 +25,7 @@ from coevolution.games.pursuit.engines.machine import (
     sense_prey,
     take_orders,
 )  # fmt: skip
-from coevolution.games.pursuit.engines.results import Results
+from coevolution.games.pursuit.engines.results import Results, write_cells
 from coevolution.games.pursuit.engines.vectors import (
     as_lanes,
     bits_of,
@@ -37,7 +37,7 @@ from coevolution.games.pursuit.engines.vectors import (
 )
 from pursuit_env.compiling import inlined, kernel
 from pursuit_env.lanes import WIDTH, Record, where
-from pursuit_env.layout import PREY, RUNNING, TACK, TIMEOUT, X, Y, order, predator, world_rows
+from pursuit_env.layout import PREY, RUNNING, TACK, TIMEOUT, X, order, world_rows
 from pursuit_env.rules import Params
 from pursuit_env.starts import Starts
 from pursuit_env.world import play_turn, set_up
@@ -115,16 +115,9 @@ def _admit(pack: Side, prey: Side, starts: Starts, memory: Memory, params: Param
             slot, seat = _join(pack.groups[pack.group_of[hunter]]), _join(prey.groups[prey.group_of[hunted]])
             memory.seat_of[slot], memory.slot_of[seat] = seat, slot
             memory.players[slot, 0], memory.players[slot, 1] = hunter, hunted
-            start, world = (
-                starts[pack.members[hunter], prey.members[hunted]],
-                _lane(memory.worlds, slot),
-            )
-            for index in range(params.predators):
-                world[predator(index) + X], world[predator(index) + Y] = start[index, 0], start[index, 1]
+            set_up(_lane(memory.worlds, slot), starts[pack.members[hunter], prey.members[hunted]], params)
     for chunk in range(len(memory.worlds)):
-        lanes = as_lanes(memory.worlds)[chunk]
-        set_up(lanes, params)
-        store_packets(memory.packets, chunk, prey_view(lanes, params))
+        store_packets(memory.packets, chunk, prey_view(as_lanes(memory.worlds)[chunk], params))
 
 
 @inlined
@@ -239,11 +232,9 @@ def _finish(
     """Record a match that has ended, and fill its slot and its seat."""
     world, hunted = _lane(memory.worlds, slot), memory.players[slot, 1]
     match = pack.members[memory.players[slot, 0]], prey.members[hunted]
-    outcome, cells = world[world_rows(params) + OUTCOME], results.cells[match]
+    outcome = world[world_rows(params) + OUTCOME]
     results.outcome[match], results.turns[match] = outcome, params.max_cycles if outcome == TIMEOUT else turn
-    for agent in range(params.predators + 1):
-        body = predator(agent) if agent < params.predators else PREY
-        cells[agent, 0], cells[agent, 1] = world[body + X], world[body + Y]
+    write_cells(world, results.cells[match], params)
 
     seat, last_seat = memory.seat_of[slot], _leave(prey.groups[prey.group_of[hunted]])
     neighbour = memory.slot_of[last_seat]

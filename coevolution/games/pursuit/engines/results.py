@@ -6,6 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pursuit_env import Outcome, Rules
+from pursuit_env.compiling import inlined
+from pursuit_env.lanes import Record
+from pursuit_env.layout import PREY, X, Y, predator
+from pursuit_env.rules import Params
 
 
 class Results(NamedTuple):
@@ -36,3 +40,10 @@ def blank_results(shape: tuple[int, ...], rules: Rules) -> Results:
         np.zeros(shape, np.int32),
         np.zeros((*shape, rules.predators + 1, 2), np.int16),
     )
+
+
+@inlined
+def write_cells(world: Record, cells: NDArray[np.int16], params: Params) -> None:
+    for agent in range(params.predators + 1):
+        body = predator(agent) if agent < params.predators else PREY
+        cells[agent, 0], cells[agent, 1] = world[body + X], world[body + Y]

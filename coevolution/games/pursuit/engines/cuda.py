@@ -1,0 +1,113 @@
+"""The `cuda` engine: one GPU thread a match, over the same compiled trees and rule functions as `cpu`."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import cuda
+from numpy.typing import NDArray
+
+import gp
+from coevolution.games.pursuit.engines.compiler import compile_trees
+from coevolution.games.pursuit.engines.machine import (
+    FINAL,
+    FIRST,
+    NEEDS,
+    A,
+    Code,
+    Programs,
+    load_constants,
+    prey_view,
+    run,
+    sense_predator,
+    sense_prey,
+    take_orders,
+)  # fmt: skip
+from coevolution.games.pursuit.engines.results import Results, blank_results, write_cells
+from pursuit_env import Rules
+from pursuit_env.layout import ORDER_ROWS, RUNNING, TACK, order, world_rows
+from pursuit_env.rules import Params
+from pursuit_env.starts import Starts
+from pursuit_env.world import play_turn, set_up
+
+_THREADS_PER_BLOCK = 128
+#: A thread's registers are local memory, which the GPU reserves for every thread that it can hold.
+MAX_REGISTER_ROWS = 8_192
+
+
+def play(
+    predators: Sequence[gp.Tree], prey: Sequence[gp.Tree], starts: Starts, rules: Rules, workers: int
+) -> Results:
+    params = rules.params
+    pack, quarry = compile_trees(predators, "predator", params), compile_trees(prey, "prey", params)
+    rows = max(pack.rows, quarry.rows)
+    if rows > MAX_REGISTER_ROWS:
+        raise ValueError("a tree is too large for the cuda engine: use the cpu engine")
+    results = blank_results(starts.shape[:2], rules)
+    inputs = (
+        pack.code,
+        pack.programs[pack.program_of],
+        quarry.code,
+        quarry.programs[quarry.program_of],
+        starts,
+    )
+    outputs = [cuda.device_array_like(array) for array in results]
+    # Sizes are rounded up to a power of two, so that growing trees seldom need a new kernel.
+    kernel = _kernel(world_rows(params), ORDER_ROWS * len(rules.agents), 1 << rows.bit_length())
+    threads = min(_THREADS_PER_BLOCK, results.outcome.size)
+    kernel[-(-results.outcome.size // threads), threads](*map(cuda.to_device, inputs), *outputs, params)
+    for output, array in zip(outputs, results, strict=True):
+        output.copy_to_host(array)
+    return results
+
+
+@cache
+def _kernel(state_rows: int, order_rows: int, register_rows: int) -> Any:
+    return cuda.jit(thread_function(state_rows, order_rows, register_rows))
+
+
+def thread_function(state_rows: int, order_rows: int, register_rows: int) -> Callable[..., None]:
+    """What one thread does. The sizes of its local arrays must be constants."""
+
+    def play_match(
+        pack_code: Code,
+        pack_programs: Programs,
+        prey_code: Code,
+        prey_programs: Programs,
+        starts: Starts,
+        outcomes: NDArray[np.int8],
+        turns: NDArray[np.int32],
+        cells: NDArray[np.int16],
+        params: Params,
+    ) -> None:
+        match = cuda.grid(1)
+        hunter, hunted = match // len(prey_programs), match % len(prey_programs)
+        if hunter >= len(pack_programs):
+            return
+        pack, prey = pack_programs[hunter], prey_programs[hunted]
+        world, orders = cuda.local.array(state_rows, np.int32), cuda.local.array(order_rows, np.int32)
+        registers = cuda.local.array(register_rows, np.int32)
+        load_constants(registers, params)
+        for row in range(state_rows):
+            world[row] = 0
+        for row in range(order_rows):
+            orders[row] = 0
+        set_up(world, starts[hunter, hunted], params)
+
+        outcome, turn = RUNNING, 0
+        while outcome == RUNNING:
+            for agent in range(params.predators):
+                sense_predator(world, agent, pack[NEEDS], registers, params)
+                run(pack_code, pack[FIRST], pack[FINAL], (registers,), params)
+                take_orders(pack_code, pack[FINAL], registers, agent, orders, params)
+            sense_prey(prey_view(world, params), prey[NEEDS], registers, params)
+            run(prey_code, prey[FIRST], prey[FINAL], (registers,), params)
+            orders[order(params.predators) + TACK] = registers[prey_code[prey[FINAL], A]]
+            turn += 1
+            outcome = play_turn(world, orders, turn == params.max_cycles, params)
+
+        outcomes[hunter, hunted], turns[hunter, hunted] = outcome, turn
+        write_cells(world, cells[hunter, hunted], params)
+
+    return play_match
