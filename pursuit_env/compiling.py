@@ -22,6 +22,7 @@ import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
 from numba.core.base import BaseContext
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -78,7 +79,8 @@ class _KernelCache(caching.NullCache):
         if hashlib.sha256(payload).digest() != checksum:
             logging.getLogger(__name__).info("compiling %s", self._function.__name__)
             return None
-        context.refresh()
+        # Numba's cache refreshes the whole context here, which imports half a second of compiler.
+        rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: object, result: compiler.CompileResult) -> None:

@@ -122,7 +122,7 @@ class Pursuit(Game):
         players[students], shape[students] = list(distinct), 1
         starts = self._starts(rng, *shape).repeat(len(distinct), axis=students)
         results = self._results(players[0], players[1], starts, compute)
-        return self._played(Results(*(array.take(places, axis=students) for array in results)))
+        return self._played(Results._make(array.take(places, axis=students) for array in results))
 
     def _starts(self, rng: np.random.Generator, predators: int, prey: int) -> Starts:
         return random_starts(self.rules, rng, (predators, prey, self.repeats))
@@ -139,7 +139,7 @@ class Pursuit(Game):
             engine=compute.engine,
             workers=compute.workers,
         )
-        return Results(*(array.reshape(*starts.shape[:3], *array.shape[2:]) for array in results))
+        return Results._make(array.reshape(*starts.shape[:3], *array.shape[2:]) for array in results)
 
     def _played(self, results: Results) -> Played:
         wins = (results.captured.sum(axis=2, dtype=np.int16) > self.repeats // 2).astype(np.float64)
