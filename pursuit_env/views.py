@@ -59,6 +59,14 @@ class TeamParallelEnv(ParallelEnv):
     def log(self) -> Log | None:
         return self.world.log
 
+    @property
+    def max_cycles(self) -> int:
+        return self.world.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, turns: int) -> None:
+        self.world.max_cycles = turns
+
     def observation_space(self, agent: str) -> spaces.Box:
         return self.observation_spaces[agent]
 

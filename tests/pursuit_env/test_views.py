@@ -69,7 +69,8 @@ def test_the_turn_limit_terminates():
     prey = TeamEnv("prey", "still", max_cycles=1)
     prey.reset(options={"predators": FAR})
     assert prey.step(0)[1:] == (1, True, False, {"turn": 1, "outcome": Outcome.TIMEOUT})
-    pack = TeamParallelEnv("predator", max_cycles=1)
+    pack = TeamParallelEnv("predator")
+    pack.max_cycles = 1
     pack.reset(options={"predators": FAR})
     _, *results, _ = pack.step(dict.fromkeys(pack.agents, 0))
     assert [list(result.values()) for result in results] == [[-1] * 4, [True] * 4, [False] * 4]
