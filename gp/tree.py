@@ -120,9 +120,19 @@ class Tree:
 
     def trace(self, context: object = None) -> dict[int, object]:
         """Evaluate, and give the value of each node that was reached, by prefix position."""
+        return self.tracer()(context)
+
+    def tracer(self) -> Callable[[object], dict[int, object]]:
+        """`trace` as a function that is far quicker to call many times, from one thread."""
         values: dict[int, object] = {}
-        _compile(self.root, iter(range(len(self))), values)(context)
-        return values
+        evaluate = _compile(self.root, iter(range(len(self))), values)
+
+        def trace(context: object) -> dict[int, object]:
+            values.clear()
+            evaluate(context)
+            return values.copy()
+
+        return trace
 
     @cached_property
     def _function(self) -> Callable[[object], object]:

@@ -1,70 +1,96 @@
 """Making trees readable: simplified for their world, and set out as if and else."""
 
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
+from typing import NamedTuple
 
 import gp
-from coevolution.games.pursuit import perception
-from coevolution.games.pursuit.language import less_than, md
+from coevolution.games.pursuit.bounds import bounds, function_of
+from coevolution.games.pursuit.language import less_than, md, team_of
 from gp.simplification import constant, has_effects
 from pursuit_env import Line, Rules
+
+BRANCHES = ("IfThenElse", "IfThenElseShout")
+_FIRST_IN_A_DISTANCE = {"CellOfSelf": 0, "MyLastCell": 1, "CellOfPrey": 2}
+
+
+class Statement(NamedTuple):
+    """A line of the outline, which is taken when the node at `position` is reached."""
+
+    depth: int
+    text: str
+    position: int
 
 
 def simplify(tree: gp.Tree, rules: Rules) -> gp.Tree:
     """A tree, often far smaller, that plays and shouts exactly as this one does under these rules."""
-    params = rules.params
+    team = team_of(tree)
 
     def rewrite(node: gp.Node) -> gp.Node:
-        if not isinstance(node.symbol, gp.Primitive) or node.symbol.function not in (md, less_than):
+        if function_of(node) not in (md, less_than) or has_effects(node):
             return node
-        a, b = (c.symbol.value(c.code) if isinstance(c.symbol, gp.Constants) else None for c in node.children)
-        if node.symbol.function is md and isinstance(a, tuple) and isinstance(b, tuple):
-            x, y, other_x, other_y = (perception.on_board(coordinate, params) for coordinate in a + b)
-            return (
-                constant(tree.language, "Length", perception.distance(x, y, other_x, other_y, params)) or node
-            )
-        same = node.children[0] == node.children[1]
-        distance_below_zero = b == 0 and node.children[0].label == "MD"
-        if node.symbol.function is less_than and (same or distance_below_zero) and not has_effects(node):
-            return constant(tree.language, "bool", False) or node
+        if function_of(node) is md:
+            low, high = bounds(node, team, rules)
+            # With its cells in a fixed order, a repeated condition looks the same each time.
+            ordered = node._replace(children=tuple(sorted(node.children, key=_reading_order)))
+            return (low == high and constant(tree.language, "Length", low)) or ordered
+        (low, high), (other_low, other_high) = (bounds(child, team, rules) for child in node.children)
+        if high < other_low or low >= other_high or node.children[0] == node.children[1]:
+            return constant(tree.language, "bool", high < other_low) or node
         return node
 
     return gp.simplify(tree, rewrite)
 
 
+def _reading_order(cell: gp.Node) -> tuple[int, bool, str]:
+    return _FIRST_IN_A_DISTANCE.get(cell.label, 3), isinstance(cell.symbol, gp.Constants), expression(cell)
+
+
 def outline(tree: gp.Tree, reached: Mapping[int, object] | None = None) -> list[Line]:
     """The tree as lines of if and else. `reached`, from `Tree.trace`, marks the lines that were taken."""
-    return list(_statement(tree.root, 0, 0, reached or {}))
+    return [Line(depth, text, position in (reached or {})) for depth, text, position in statements(tree)]
 
 
-def _statement(node: gp.Node, position: int, depth: int, reached: Mapping[int, object]) -> Iterator[Line]:
-    starts = [position + 1]
-    for child in node.children:
-        starts.append(starts[-1] + sum(1 for _ in child.walk()))
+def statements(tree: gp.Tree) -> list[Statement]:
+    return list(_statement(tree.root, 0, 0))
+
+
+def child_positions(node: gp.Node, position: int) -> list[int]:
+    sizes = (sum(1 for _ in child.walk()) for child in node.children[:-1])
+    return list(accumulate(sizes, initial=position + 1))
+
+
+def _statement(node: gp.Node, position: int, depth: int) -> Iterator[Statement]:
+    starts = child_positions(node, position)
     if node.label == "Shout":
-        yield Line(depth, f"shout {node.children[0].label}", position in reached)
-        yield from _statement(node.children[1], starts[1], depth, reached)
-    elif node.label in ("IfThenElse", "IfThenElseShout"):
-        yield Line(depth, f"if {_expression(node.children[0])}:", starts[1] in reached)
+        yield Statement(depth, f"shout {node.children[0].label}", position)
+        yield from _statement(node.children[1], starts[1], depth)
+    elif node.label in BRANCHES:
+        yield Statement(depth, f"if {expression(node.children[0])}:", starts[1])
         if node.label == "IfThenElseShout":
-            yield Line(depth + 1, f"shout {node.children[3].label}", starts[1] in reached)
-        yield from _statement(node.children[1], starts[1], depth + 1, reached)
-        if node.children[2].label in ("IfThenElse", "IfThenElseShout"):
-            first, *rest = _statement(node.children[2], starts[2], depth, reached)
+            yield Statement(depth + 1, f"shout {node.children[3].label}", starts[1])
+        yield from _statement(node.children[1], starts[1], depth + 1)
+        if node.children[2].label in BRANCHES:
+            first, *rest = _statement(node.children[2], starts[2], depth)
             yield from (first._replace(text="el" + first.text), *rest)
         else:
-            yield Line(depth, "else:", starts[2] in reached)
-            yield from _statement(node.children[2], starts[2], depth + 1, reached)
+            yield Statement(depth, "else:", starts[2])
+            yield from _statement(node.children[2], starts[2], depth + 1)
     else:
-        yield Line(depth, _expression(node), position in reached)
+        yield Statement(depth, expression(node), position)
 
 
-def _expression(node: gp.Node) -> str:
-    parts = [_expression(child) for child in node.children]
+def expression(node: gp.Node) -> str:
+    parts = [expression(child) for child in node.children]
     match node.label:
         case "LessThan":
             return f"{parts[0]} < {parts[1]}"
         case "IfThenElse":
             return f"({parts[1]} if {parts[0]} else {parts[2]})"
+        case "IfThenElseShout":
+            return f"(shout {parts[3]} then {parts[1]} if {parts[0]} else {parts[2]})"
+        case "Shout":
+            return f"(shout {parts[0]} then {parts[1]})"
         case "MD":
             return f"distance({parts[0]}, {parts[1]})"
     if node.label.startswith("CellOf"):
