@@ -34,7 +34,7 @@ class History:
     Attributes:
         table: The columns of `generations.csv`.
         arrays: The game's tallies by name, and each side's as `"SIDE_performance"`, `"SIDE_size"`,
-            `"SIDE_survived"`, `"SIDE_selected"` and its species' own measures.
+            `"SIDE_survived"`, `"SIDE_selected"`, `"SIDE_front"` and its species' own measures.
         halls: Each side's hall of fame.
         champions: Each side's champion; empty until the run has finished.
     """
@@ -71,6 +71,8 @@ def record(generation: Generation, species: Sequence[Species[Any]]) -> tuple[Row
                 "survived": np.bincount(side.choice.survivors, minlength=len(sizes)) > 0,
                 "selected": np.bincount(side.choice.parents.ravel(), minlength=len(sizes)) > 0,
             }
+            if side.choice.front is not None:
+                measures["front"] = np.bincount(side.choice.front, minlength=len(sizes)) > 0
         for name, value in measures.items():
             if isinstance(value, np.ndarray):
                 arrays[f"{kind.name}_{name}"] = value

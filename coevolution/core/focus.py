@@ -27,4 +27,4 @@ class Focus(Selection):
         winners = tournaments(
             cohort.performance[pool], self.tournament, (len(cohort) - len(survivors), 2), rng
         )
-        return Choice(survivors=survivors, parents=pool[winners])
+        return Choice(survivors=survivors, parents=pool[winners], front=front)

@@ -26,10 +26,14 @@ class Cohort:
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """The next population: `survivors` unchanged, and an offspring for each `[parent, mate]` of `parents`."""
+    """The next population: `survivors` unchanged, and an offspring for each `[parent, mate]` of `parents`.
+
+    A method with several objectives also gives its Pareto `front`, for the records.
+    """
 
     survivors: Indices
     parents: Indices
+    front: Indices | None = None
 
 
 def tournaments(merit: Floats, size: int, shape: tuple[int, ...], rng: np.random.Generator) -> Indices:

@@ -80,4 +80,4 @@ class Spea2(Selection):
         fitness, archive = spea2(objectives, self.archive)
         pool = archive if self.parents == "archive" else np.arange(len(cohort))
         winners = tournaments(-fitness[pool], self.tournament, (len(cohort) - len(archive), 2), rng)
-        return Choice(survivors=archive, parents=pool[winners])
+        return Choice(survivors=archive, parents=pool[winners], front=np.flatnonzero(fitness < 1))
