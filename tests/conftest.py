@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parent.parent
+# Only the tests that ask for a report wait for one.
+os.environ["PURSUIT_REPORT"] = "0"
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
 """The look that all figures share. It changes none of Matplotlib's global settings."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -12,6 +14,8 @@ COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MUTED, FAINT = "#6b7280", "#e5e7eb"
 #: Narrow enough that its text can be read when it is scaled to a phone.
 WIDTH = 5.4
+#: For a cloud of points behind a line.
+DOTS: dict[str, Any] = {"s": 7, "alpha": 0.35, "linewidths": 0, "rasterized": True}
 
 
 def colour(number: int) -> str:
@@ -23,20 +27,32 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def dot(values: Sized) -> str:
+    """A marker for a line, which would be invisible without one if it has a single point."""
+    return "o" if len(values) == 1 else ""
+
+
 def panels(count: int, xlabel: str, ylabel: str, *, height: float) -> tuple[Figure, Sequence[Axes]]:
     """A figure with `count` axes, one above another, that share their x axis."""
     figure = Figure((WIDTH, height), layout="constrained")
-    column = list(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
+    column = [_styled(axes) for axes in figure.subplots(count, sharex=True, squeeze=False).flat]
     for axes in column:
-        axes.set_prop_cycle(color=COLOURS)
         axes.set_ylabel(literal(ylabel))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.spines[["left", "bottom"]].set_color(MUTED)
-        axes.tick_params(color=MUTED, labelsize=9)
-        axes.grid(color=FAINT, linewidth=0.6)
-        axes.set_axisbelow(True)
     column[-1].set_xlabel(literal(xlabel))
     return figure, column
+
+
+def side_by_side(
+    titles: Sequence[str], xlabel: str, ylabel: str, *, height: float = 3.5
+) -> tuple[Figure, Sequence[Axes]]:
+    """A figure with axes for each title, in a row."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    row = [_styled(axes) for axes in figure.subplots(1, len(titles), squeeze=False).flat]
+    for axes, title in zip(row, titles, strict=True):
+        axes.set_title(literal(title), fontsize=10)
+    row[0].set_ylabel(literal(ylabel))
+    figure.supxlabel(literal(xlabel), fontsize=10)
+    return figure, row
 
 
 def chart(xlabel: str, ylabel: str, *, height: float = 3.5) -> tuple[Figure, Axes]:
@@ -44,9 +60,31 @@ def chart(xlabel: str, ylabel: str, *, height: float = 3.5) -> tuple[Figure, Axe
     return figure, axes
 
 
-def whole_numbers(axes: Axes) -> None:
-    """Tick the x axis only at whole numbers, as generations and turns are."""
-    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+def _styled(axes: Axes) -> Axes:
+    axes.set_prop_cycle(color=COLOURS)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(MUTED)
+    axes.tick_params(color=MUTED, labelsize=9)
+    axes.grid(color=FAINT, linewidth=0.6)
+    axes.set_axisbelow(True)
+    return axes
+
+
+def whole_numbers(axes: Axes, which: str = "x") -> None:
+    """Tick the axes named only at whole numbers, as generations and turns are."""
+    for name in which:
+        locator = MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        getattr(axes, f"{name}axis").set_major_locator(locator)
+
+
+def colour_bar(image: ScalarMappable, beside: Sequence[Axes], label: str, ticks: str, **placing: Any) -> None:
+    """The key to an image's colours. `ticks` formats a value `x`."""
+    for axes in beside:
+        axes.grid(False)
+    bar = beside[0].figure.colorbar(image, ax=beside, label=literal(label), format=ticks, **placing)
+    bar.minorticks_off()
+    bar.ax.tick_params(color=MUTED, labelsize=9)
+    bar.outline.set_visible(False)
 
 
 def percentages(axes: Axes) -> None:

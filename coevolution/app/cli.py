@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from coevolution.app.commands import match, presets, study, tournament, train, watch
+from coevolution.app.commands import explain, exploit, match, presets, report, study, tournament, train, watch
 
 app = typer.Typer(
     help="Co-evolve predators and prey, and watch them play.",
@@ -20,7 +20,10 @@ for command in (
     train.resume,
     presets.presets,
     match.match,
+    report.report,
     tournament.tournament,
+    explain.explain,
+    exploit.exploit,
     watch.watch,
     study.study,
 ):

@@ -1,4 +1,4 @@
-"""Sections as one HTML page that needs no network, no scripts and no other file."""
+"""Figures as files, and sections as one HTML page that needs no network, no scripts and no other file."""
 
 import base64
 import io
@@ -15,6 +15,7 @@ from coevolution.app.files import write_atomically
 _STYLE = Path(__file__).with_name("page.css")
 #: A table with more columns than this gets the page's full width.
 _NARROW_COLUMNS = 4
+_UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def write_page(path: str | Path, title: str, summary: Sequence[str], sections: Iterable[Section]) -> Path:
@@ -42,11 +43,24 @@ def write_page(path: str | Path, title: str, summary: Sequence[str], sections: I
     return path
 
 
+def save_figure(figure: Figure, path: Path) -> None:
+    """In the format that the path's suffix names."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, _rendered(figure, checked_format(path.suffix)))
+
+
+def checked_format(name: str) -> str:
+    name = name.lower().removeprefix(".")
+    if name not in _UNDATED:
+        raise ValueError(f"figures are saved as png, svg or pdf, not {name!r}")
+    return name
+
+
 def _section(number: int, section: Section) -> str:
     content, wide = section.content, False
     match content:
         case Figure():
-            body = _image(_svg(content), "image/svg+xml", section.title)
+            body = _image(_rendered(content, "svg"), "image/svg+xml", section.title)
         case Animation():
             body = _image(content.data, content.media_type, section.title)
         case Table():
@@ -64,11 +78,11 @@ def _section(number: int, section: Section) -> str:
     )
 
 
-def _svg(figure: Figure) -> bytes:
+def _rendered(figure: Figure, file_format: str) -> bytes:
     data = io.BytesIO()
     # With no date and fixed ids, the same run gives the same page.
     with matplotlib.rc_context({"svg.hashsalt": "pursuit", "svg.fonttype": "path"}):
-        figure.savefig(data, format="svg", dpi=200, metadata={"Date": None})
+        figure.savefig(data, format=file_format, dpi=200, metadata=_UNDATED[file_format])
     return data.getvalue()
 
 

@@ -1,6 +1,6 @@
 """Counting Ones (thesis 5.4, after Cartlidge and Bullock): whoever has more high bits wins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -8,6 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from coevolution.analysis.history import History
+from coevolution.analysis.sections import Section
 from coevolution.core.game import Compute, Floats, Game, Lineup, Played, Species
 from coevolution.core.settings import Positive, Share
 
@@ -85,3 +87,35 @@ class CountingOnes(Game):
         haploid, favoured = ([expressed(genome).bit_count() for genome in side] for side in lineup)
         payoffs = (np.sign(np.subtract.outer(haploid, favoured)) + 1) / 2
         return Played(payoffs=[payoffs, 1 - payoffs.T], matches=payoffs.size)
+
+    def panel(self) -> Mapping[str, Lineup]:
+        """A ladder of opponents, from no high bits to all of them."""
+        rungs = [(1 << round(self.loci * step / 50)) - 1 for step in range(51)]
+        return {
+            "a ladder from no ones to all": [
+                [(rung,) * kind.ploidy for rung in rungs] for kind in self.species
+            ]
+        }
+
+    def sections(self, history: History, compute: Compute) -> Iterable[Section]:
+        from coevolution.analysis import style  # These load Matplotlib.
+        from coevolution.analysis.figures.records import by_generation, shade_pauses
+
+        means = {kind.name: history.table[f"{kind.name}_mean_ones"] for kind in self.species}
+        figure, axes = by_generation(history, means, "Mean share of loci that are high")
+        for side, kind in enumerate(self.species):
+            drift = 1 - 0.5**kind.ploidy
+            axes.axhline(
+                drift, color=style.colour(side), linestyle="--", linewidth=1, label=f"{kind.name} drift"
+            )
+        shade_pauses(axes, history)
+        style.percentages(axes)
+        style.legend(figure)
+        ends = " and ".join(f"the {name}s at {values[-1]:.0%}" for name, values in means.items())
+        yield Section(
+            "Objective fitness",
+            "The true quality of each side, as in the thesis's figure 5.9; a side that has disengaged sinks "
+            "to its dashed line, where mutation alone would hold it.",
+            figure,
+            f"Objective fitness ends with {ends}.",
+        )

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from coevolution.core import Compute
 
 Generations = Annotated[int | None, typer.Option(help="How many generations to run in all.")]
+Report = Annotated[bool, typer.Option(envvar="PURSUIT_REPORT", help="End by writing report.html.")]
 
 
 def train(
@@ -39,6 +40,7 @@ def train(
     engine: Engine = None,
     workers: Workers = None,
     plugins: Plugins = None,
+    report: Report = True,
 ) -> None:
     """Co-evolve from scratch; by default, the thesis's main experiment."""
     from coevolution.app.config import configure
@@ -53,7 +55,7 @@ def train(
         config, preset=preset, settings=settings, default_seed=random.SystemRandom().randrange(10**6)
     )
     experiment.game.engine(compute)
-    _finish(Run.create(experiment, out), None, compute, plugins)
+    _finish(Run.create(experiment, out), None, compute, plugins, report)
 
 
 def resume(
@@ -62,15 +64,18 @@ def resume(
     engine: Engine = None,
     workers: Workers = None,
     plugins: Plugins = None,
+    report: Report = True,
 ) -> None:
     """Continue a stopped run, or extend a finished one."""
     from coevolution.app.runs import Run
 
     import_plugins(plugins or [])
-    _finish(Run(directory), generations, compute_of(engine, workers), plugins)
+    _finish(Run(directory), generations, compute_of(engine, workers), plugins, report)
 
 
-def _finish(run: "Run", generations: int | None, compute: "Compute", plugins: list[str] | None) -> None:
+def _finish(
+    run: "Run", generations: int | None, compute: "Compute", plugins: list[str] | None, report: bool
+) -> None:
     from coevolution.app import training
     from coevolution.app.commands.progress import progress
     from coevolution.core.game import Watchable
@@ -90,5 +95,10 @@ def _finish(run: "Run", generations: int | None, compute: "Compute", plugins: li
             f"cannot write {run.path}: {error.strerror}. Once that is fixed, continue with: {again}"
         ) from error
     typer.echo("\n".join(run.verdict))
+    if report:
+        from coevolution.app.report import write_report
+
+        # Its budget of matches assumes the fastest engine, and the results are the same.
+        typer.echo(f"Report: {write_report(run, compute=compute_of(None, compute.workers))}")
     if isinstance(experiment.game, Watchable):
         typer.echo(f"Watch them: {command_line('watch', run.path, plugins=plugins)}")

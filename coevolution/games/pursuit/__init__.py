@@ -3,6 +3,7 @@
 from coevolution.games.pursuit.ablations import Ablation, cooperation
 from coevolution.games.pursuit.contests import match
 from coevolution.games.pursuit.engines.results import Results
+from coevolution.games.pursuit.explanations import Explanation, explain
 from coevolution.games.pursuit.game import Pursuit
 from coevolution.games.pursuit.language import Cell, Length, Msg, PredTack, PreyTack, Team, parse
 from coevolution.games.pursuit.matches import Score, play, score
@@ -15,6 +16,7 @@ from coevolution.games.pursuit.tournaments import Standings, tournament
 __all__ = [
     "Ablation",
     "Cell",
+    "Explanation",
     "Length",
     "Msg",
     "PredTack",
@@ -29,6 +31,7 @@ __all__ = [
     "TreePolicy",
     "bundled",
     "cooperation",
+    "explain",
     "load",
     "load_policies",
     "load_policy",

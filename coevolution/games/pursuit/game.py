@@ -1,6 +1,6 @@
 """Extended pursuit as a game for the loop: one tree drives the whole pack, and one the prey."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from pydantic import Field, PlainValidator, model_validator
 
 import gp
+from coevolution.analysis.history import History
+from coevolution.analysis.sections import Section
 from coevolution.core import Compute, Game, Lineup, Played
 from coevolution.games.pursuit import matches, strategies
 from coevolution.games.pursuit.engines.results import Results
@@ -179,6 +181,18 @@ class Pursuit(Game):
             f"{claim} in {matches.score(*pair, matches=count, seed=rng, rules=self.rules, engine=compute.engine)}."
             for claim, pair in pairs.items()
         ]
+
+    def panel(self) -> Mapping[str, Lineup]:
+        """The thesis's three pairs of champions."""
+        return {
+            f"thesis/{name}": [[strategies.load(f"thesis/{name}-{team}").tree] for team in TEAMS]
+            for name in ("plain", "cfd", "conr")
+        }
+
+    def sections(self, history: History, compute: Compute) -> Iterable[Section]:
+        from coevolution.games.pursuit.sections import sections  # This loads Matplotlib.
+
+        return sections(history, self.rules, compute)
 
     def watch(self, players: Sequence[Any], *, seed: int | None, save: Path | None) -> None:
         show(players[0], players[1], self.rules, seed=seed, save=save)

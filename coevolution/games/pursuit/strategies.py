@@ -71,6 +71,13 @@ def load(name: Name, team: Team | None = None) -> Strategy:
         raise ValueError(f"{name if path.is_relative_to(_BUNDLED) else path}: {error}") from None
 
 
+def load_all(name: Name | Strategy) -> list[Strategy]:
+    """As `load`, but a run directory stands for both its champions."""
+    if isinstance(name, Strategy):
+        return [name]
+    return [load(name, team) for team in TEAMS] if Path(name).is_dir() else [load(name)]
+
+
 def _locate(name: Name, team: Team | None) -> Path:
     path = Path(name)
     if path.is_dir():

@@ -4,7 +4,6 @@ import dataclasses
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from coevolution.analysis.sections import Table
 from coevolution.core.game import Floats
 from coevolution.games.pursuit.language import TEAMS
 from coevolution.games.pursuit.matches import Score, check_count, score
-from coevolution.games.pursuit.strategies import Name, Strategy, common_rules, load, write_rules
+from coevolution.games.pursuit.strategies import Name, Strategy, common_rules, load_all, write_rules
 from pursuit_env import Rules
 
 FORMAT = 1
@@ -84,7 +83,7 @@ def tournament(
         entrants: In any order. A run directory enters both its champions.
         rules: The world to play in, or changes to the one that the entrants were made for.
     """
-    field = [strategy for entrant in entrants for strategy in _strategies(entrant)]
+    field = [strategy for entrant in entrants for strategy in load_all(entrant)]
     packs, quarries = sides = [[each for each in field if each.team == team] for team in TEAMS]
     for team, side in zip(TEAMS, sides, strict=True):
         if not side:
@@ -108,9 +107,3 @@ def tournament(
     ]
     predators, prey = ([each.name for each in side] for side in sides)
     return Standings(predators=predators, prey=prey, scores=scores, rules=world, seed=seed)
-
-
-def _strategies(entrant: Name | Strategy) -> list[Strategy]:
-    if isinstance(entrant, Strategy):
-        return [entrant]
-    return [load(entrant, team) for team in TEAMS] if Path(entrant).is_dir() else [load(entrant)]

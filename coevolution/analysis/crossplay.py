@@ -1,0 +1,175 @@
+"""Fresh matches for a run's halls of fame: against each other, and against a panel that never changes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coevolution.analysis.history import History, Series
+from coevolution.core import Compute, Famous, Game, Lineup
+from coevolution.core.game import Floats
+
+Halls = Mapping[str, Sequence[Famous]]
+
+MOST_PAIRINGS = 300_000
+_SECONDS_FOR_A_MEASURE = 2
+_MOST_REPEATS = 100
+#: With three sides or more, each column of a cross-table is a call to the game.
+_MOST_ERAS = 30
+_NEWCOMERS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossTable:
+    """One side's hall of fame against its opponents'.
+
+    Attributes:
+        payoffs: `[entry, opponent]`. With three sides or more, an opponent is the other sides' latest
+            entries at one generation. With one side there is one column, of fresh trials.
+        repeats: How many times each pairing was played.
+    """
+
+    generations: NDArray[np.int64]
+    opposing_generations: NDArray[np.int64]
+    payoffs: Floats
+    repeats: int
+
+    @property
+    def improvement(self) -> Series:
+        """Each entry's mean against all the opponents: the thesis's measure of progress (3.1.2)."""
+        return Series(self.generations, self.payoffs.mean(axis=1))
+
+
+@runtime_checkable
+class Panelled(Protocol):
+    """A game with opponents of its own to measure progress against."""
+
+    def panel(self) -> Mapping[str, Lineup]:
+        """By name, some individuals of every species. Runs must not have trained on them."""
+
+
+def affordable(history: History, compute: Compute) -> int:
+    """How many pairings one measure may play: about two seconds' worth, at the best pace that the run kept."""
+    lineup = [[leader] for leader in history.leaders.values()]
+    matches_each = history.experiment.game.play(lineup, np.random.default_rng(0), compute).matches
+    pace = (history.table["matches"] / np.maximum(history.table["seconds"], 1e-4)).max()
+    return max(int(min(pace * _SECONDS_FOR_A_MEASURE, MOST_PAIRINGS) / max(matches_each, 1)), 100)
+
+
+def evenly(entries: Sequence[Any], most: int) -> list[Any]:
+    """Up to `most` of them, evenly spaced and ending with the last."""
+    places = np.linspace(len(entries) - 1, 0, min(most, len(entries))).round().astype(int)
+    return [entries[place] for place in places[::-1]]
+
+
+def trials(
+    game: Game, side: int, lineup: Lineup, repeats: int, rng: np.random.Generator, compute: Compute
+) -> Floats:
+    """One side's `[individual, trial]` payoffs, meeting its opponents, if it has any, `repeats` times."""
+    lineup = list(lineup)
+    if len(lineup) > 1:
+        lineup[side - 1] = [*lineup[side - 1]] * repeats
+    return game.play(lineup, rng, compute).payoffs[side]
+
+
+def crossplay(
+    game: Game, halls: Halls, *, pairings: int = MOST_PAIRINGS, seed: int = 0, compute: Compute | None = None
+) -> dict[str, CrossTable]:
+    """Each side's hall against the others': thinned evenly, or replayed, to come to about `pairings`."""
+    rng, compute = np.random.default_rng(seed), compute or Compute()
+    if len(halls) == 2:
+        return _two_sides(game, halls, pairings, rng, compute)
+    share = pairings // len(halls)
+    return {name: _by_eras(game, halls, side, share, rng, compute) for side, name in enumerate(halls)}
+
+
+def _two_sides(
+    game: Game, halls: Halls, pairings: int, rng: np.random.Generator, compute: Compute
+) -> dict[str, CrossTable]:
+    most = max(math.isqrt(pairings), pairings // min(map(len, halls.values())), 2)
+    first, second = (evenly(hall, most) for hall in halls.values())
+    repeats = _repeats(pairings, len(first) * len(second))
+    ours, theirs = game.play([_individuals(first), _individuals(second) * repeats], rng, compute).payoffs
+    if ours.shape != theirs.T.shape or ours.shape != (len(first), len(second) * repeats):
+        # Its columns are trials of some other kind, so opponents have to be met one at a time.
+        return {name: _by_eras(game, halls, i, pairings // 2, rng, compute) for i, name in enumerate(halls)}
+    ours, theirs = (each.reshape(len(first), repeats, -1).mean(axis=1) for each in (ours, theirs.T))
+    return {
+        name: CrossTable(
+            generations=_generations(own),
+            opposing_generations=_generations(other),
+            payoffs=payoffs,
+            repeats=repeats,
+        )
+        for name, own, other, payoffs in zip(
+            halls, (first, second), (second, first), (ours, theirs.T), strict=True
+        )
+    }
+
+
+def _by_eras(
+    game: Game, halls: Halls, side: int, pairings: int, rng: np.random.Generator, compute: Compute
+) -> CrossTable:
+    everyone = list(halls.values())
+    changes = sorted({entry.generation for i, hall in enumerate(everyone) if i != side for entry in hall})
+    eras = evenly(changes or [0], min(_MOST_ERAS, max(math.isqrt(pairings), 2)))
+    own = evenly(everyone[side], max(pairings // len(eras), 2))
+    repeats, columns = _repeats(pairings, len(own) * len(eras)) if changes else 1, []
+    for era in eras:
+        lineup = [
+            [hall[np.searchsorted(_generations(hall), era, "right") - 1].individual] for hall in everyone
+        ]
+        lineup[side] = _individuals(own)
+        columns.append(trials(game, side, lineup, repeats, rng, compute).mean(axis=1))
+    return CrossTable(
+        generations=_generations(own),
+        opposing_generations=np.array(eras),
+        payoffs=np.column_stack(columns),
+        repeats=repeats,
+    )
+
+
+def against_panel(
+    game: Game,
+    halls: Halls,
+    panel: Mapping[str, Lineup] | None = None,
+    *,
+    pairings: int = MOST_PAIRINGS,
+    seed: int = 0,
+    compute: Compute | None = None,
+) -> dict[str, dict[str, Series]]:
+    """By side and then by member of the panel, the mean payoffs of hall-of-fame entries.
+
+    The default panel is the game's own, or else newly made random individuals.
+    """
+    rng, compute = np.random.default_rng(seed), compute or Compute()
+    if panel is None and isinstance(game, Panelled):
+        panel = game.panel()
+    elif panel is None:
+        count = _NEWCOMERS if len(halls) <= 2 else 3
+        panel = {"random newcomers": [kind.create(count, rng) for kind in game.species]}
+    share = pairings // (len(halls) * len(panel))
+    scores: dict[str, dict[str, Series]] = {name: {} for name in halls}
+    for side, (name, hall) in enumerate(halls.items()):
+        for member, lineup in panel.items():
+            opponents = math.prod(len(group) for i, group in enumerate(lineup) if i != side)
+            own = evenly(hall, max(share // max(opponents, 30), 2))
+            lineup = [*lineup[:side], _individuals(own), *lineup[side + 1 :]]
+            payoffs = trials(game, side, lineup, _repeats(share, len(own) * opponents), rng, compute)
+            scores[name][member] = Series(_generations(own), payoffs.mean(axis=1))
+    return scores
+
+
+def _repeats(pairings: int, distinct: int) -> int:
+    return min(max(pairings // distinct, 1), _MOST_REPEATS)
+
+
+def _individuals(entries: Sequence[Famous]) -> list[Any]:
+    return [entry.individual for entry in entries]
+
+
+def _generations(entries: Sequence[Famous]) -> NDArray[np.int64]:
+    return np.array([entry.generation for entry in entries], np.int64)

@@ -1,0 +1,53 @@
+"""The Nash mixture of two halls of fame: the entries that are worth keeping, and in what proportions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linprog
+
+from coevolution.analysis.crossplay import CrossTable, Halls
+from coevolution.core.game import Floats
+
+
+class Mixture(NamedTuple):
+    """A chance of playing each row, and the mean payoff that this guarantees against any column."""
+
+    weights: Floats
+    value: float
+
+
+def nash_mixture(payoffs: ArrayLike) -> Mixture:
+    """The rows' maximin mixture, which is a Nash strategy if one side's gain is the other's loss.
+
+    Equal rows share their weight equally.
+    """
+    rows, kinds, copies = np.unique(
+        np.asarray(payoffs, float), axis=0, return_inverse=True, return_counts=True
+    )
+    count, columns = rows.shape
+    # The unknowns are the weights and then the value, which no column may hold the mixture below.
+    solution = linprog(
+        c=[0] * count + [-1],
+        A_ub=np.column_stack([-rows.T, np.ones(columns)]),
+        b_ub=np.zeros(columns),
+        A_eq=[[1] * count + [0]],
+        b_eq=[1],
+        bounds=[(0, None)] * count + [(None, None)],
+    ).x
+    return Mixture((np.maximum(solution[:-1], 0) / copies)[kinds.ravel()], float(solution[-1]) + 0.0)
+
+
+def contenders(halls: Halls, tables: Mapping[str, CrossTable], periods: int = 40) -> Halls:
+    """Each side's best entry in each of so many periods.
+
+    A mixture fitted to single matches would reward luck, so these few are replayed many times for it.
+    """
+    chosen = {}
+    for name, table in tables.items():
+        generations, means = table.improvement
+        parts = np.array_split(np.arange(len(means)), min(periods, len(means)))
+        best = {generations[part[means[part].argmax()]] for part in parts}
+        chosen[name] = [entry for entry in halls[name] if entry.generation in best]
+    return chosen

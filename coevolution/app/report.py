@@ -1,0 +1,83 @@
+"""A run's report: one page with a summary in words and every figure."""
+
+import dataclasses
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from coevolution.analysis import summary
+from coevolution.analysis.history import History
+from coevolution.analysis.run_sections import population_sections, progress_sections
+from coevolution.analysis.sections import Listing, Reportable, Section
+from coevolution.app import config
+from coevolution.app.pages import checked_format, save_figure, write_page
+from coevolution.app.runs import Run
+from coevolution.core import Compute
+
+
+def write_report(
+    run: Run | str | Path,
+    out: str | Path | None = None,
+    *,
+    figures: str | Path | None = None,
+    figure_format: str = "png",
+    compute: Compute | None = None,
+) -> Path:
+    """Write the page, by default as `report.html` in the run, and each figure as a file in `figures`."""
+    run, compute = run if isinstance(run, Run) else Run(run), compute or Compute()
+    out = Path(out or run.path / "report.html")
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"cannot write the report to {out}: its name must end in .html")
+    figure_format = checked_format(figure_format)
+    history, verdict = run.history(), run.verdict
+    if not history.table:
+        raise ValueError(f"{run.path} has not saved a generation yet: wait, or use `pursuit resume`")
+    if not verdict:
+        # Those of a run that has since been extended are out of date.
+        history = dataclasses.replace(history, champions={})
+    sections = run_sections(history, compute)
+    write_page(out, f"Run {run.path.resolve().name}", _summary(history, verdict), sections)
+    if figures:
+        save_figures(sections, Path(figures), figure_format)
+    return out
+
+
+def run_sections(history: History, compute: Compute) -> list[Section]:
+    game = history.experiment.game
+    return [
+        *progress_sections(history, compute),
+        *population_sections(history),
+        *(game.sections(history, compute) if isinstance(game, Reportable) else ()),
+        Section(
+            "Configuration",
+            "Every setting, as in config.toml: training from it repeats the run.",
+            Listing(config.to_toml(history.experiment)),
+        ),
+    ]
+
+
+def save_figures(sections: Iterable[Section], directory: Path, figure_format: str) -> None:
+    """Each under its section's title."""
+    for section in sections:
+        if isinstance(section.content, Figure):
+            name = "-".join(re.findall(r"\w+", section.title.lower()))
+            save_figure(section.content, directory / f"{name}.{figure_format}")
+
+
+def _summary(history: History, verdict: list[str]) -> list[str]:
+    experiment, done = history.experiment, len(history.table["generation"])
+    sentences = [
+        f"Game {experiment.game.name}, seed {experiment.seed}, populations of {experiment.population:,}: "
+        f"{done:,} generations and {int(history.table['matches'].sum()):,} matches."
+    ]
+    if not verdict:
+        sentences.append(
+            f"The run has not finished its {experiment.generations:,} generations, so each side's latest "
+            "hall-of-fame entry stands in for its champion."
+        )
+    sentences.append(summary.who_won(history))
+    if len(history.halls) > 1:
+        sentences.append(summary.engagement(history))
+    return sentences + verdict

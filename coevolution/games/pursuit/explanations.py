@@ -1,0 +1,84 @@
+"""A strategy for people to read: simplified, as if and else, with how often each line is taken."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import gp
+from coevolution.games.pursuit.language import team_of
+from coevolution.games.pursuit.reading import simplify, statements
+from coevolution.games.pursuit.senses import Senses
+from coevolution.games.pursuit.strategies import load_policies
+from pursuit_env import PursuitEnv, Rules
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NOTATION = "Prey.North is the cell north of the prey, and Self.Accelerate is where accelerating would stop."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """`shares` holds, by position in the simplified `tree`, the share of the `decisions` that reached a node."""
+
+    original: gp.Tree
+    tree: gp.Tree
+    shares: Mapping[int, float]
+    decisions: int
+    matches: int
+
+    @property
+    def caption(self) -> str:
+        sizes = f"{len(self.original):,} nodes, or {len(self.tree):,} once simplified"
+        if not self.decisions:
+            return f"{sizes}."
+        sample = (
+            f"{self.decisions:,} decisions in {self.matches:,} {'match' if self.matches == 1 else 'matches'}"
+        )
+        return f"{sizes}; a percentage is how often that branch was taken, over {sample}."
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            f"{self.share(position):>4}  " * bool(self.decisions) + "    " * depth + text
+            for depth, text, position in statements(self.tree)
+        )
+
+    def share(self, position: int) -> str:
+        share = self.shares.get(position, 0)
+        return "0%" if not share else "<1%" if share < 0.01 else f"{share:.0%}"
+
+    def figure(self) -> "Figure":
+        """A flow chart."""
+        from coevolution.games.pursuit.flowchart import flowchart  # This loads Matplotlib.
+
+        return flowchart(self)
+
+
+def explain(
+    tree: gp.Tree,
+    rules: Rules | None = None,
+    *,
+    against: gp.Tree | None = None,
+    turns: int = 2_000,
+    seed: int = 0,
+) -> Explanation:
+    """Simplify a tree. Given an opponent, also play it for so many `turns`, to count its branches."""
+    rules, team = rules or Rules(), team_of(tree)
+    simple, reached, count, matches = simplify(tree, rules), Counter[int](), 0, 0
+    if against is not None:
+        predator, prey = (simple, against) if team == "predator" else (against, simple)
+        env, policies = PursuitEnv(rules), load_policies(rules, predator=predator, prey=prey)
+        trace = simple.tracer()
+        for _ in range(turns):
+            if not (matches and env.agents):
+                observations, _ = env.reset(seed=None if matches else seed)
+                matches += 1
+            for agent in env.agents:
+                if policies[agent].team == team:
+                    reached.update(trace(Senses(observations[agent], rules)).keys())
+                    count += 1
+            observations, *_ = env.step({agent: policies[agent](observations[agent]) for agent in env.agents})
+    shares = {position: times / count for position, times in reached.items()}
+    return Explanation(original=tree, tree=simple, shares=shares, decisions=count, matches=matches)
