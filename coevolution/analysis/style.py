@@ -32,10 +32,12 @@ def dot(values: Sized) -> str:
     return "o" if len(values) == 1 else ""
 
 
-def panels(count: int, xlabel: str, ylabel: str, *, height: float) -> tuple[Figure, Sequence[Axes]]:
-    """A figure with `count` axes, one above another, that share their x axis."""
+def panels(
+    count: int, xlabel: str, ylabel: str, *, height: float, shared: bool = True
+) -> tuple[Figure, Sequence[Axes]]:
+    """A figure with `count` axes, one above another, that by default share their x axis."""
     figure = Figure((WIDTH, height), layout="constrained")
-    column = [_styled(axes) for axes in figure.subplots(count, sharex=True, squeeze=False).flat]
+    column = [_styled(axes) for axes in figure.subplots(count, sharex=shared, squeeze=False).flat]
     for axes in column:
         axes.set_ylabel(literal(ylabel))
     column[-1].set_xlabel(literal(xlabel))

@@ -21,7 +21,7 @@ from coevolution.analysis.history import Budget, History, Row
 from coevolution.app import config
 from coevolution.app.checkpoints import Stretch, dump_sides, load_side, read_arrays, read_log
 from coevolution.app.files import DRAFT_SUFFIX, write_atomically
-from coevolution.core import Experiment, State
+from coevolution.core import Experiment, Famous, State
 from coevolution.core.settings import as_table
 
 FORMAT = 1
@@ -83,20 +83,22 @@ class Run:
         generation, experiment = self.generation, self.experiment
         if self._read("result.json").get("generation") != generation:
             return False
-        return generation >= experiment.generations or self.budget().breedings >= (
+        return generation >= experiment.generations or self.spending()[-1].breedings >= (
             experiment.breedings or np.inf
         )
 
-    def budget(self) -> Budget:
-        """What it has spent so far."""
+    def spending(self) -> list[Budget]:
+        """What it had spent by the end of each generation."""
         with self._reading("records"):
             rows, _ = read_log(self._stretches(self._read("checkpoint.json")))
             bred = [f"{kind.name}_bred" for kind in self.experiment.game.species]
-            return Budget(
-                generations=len(rows),
-                breedings=sum(int(row[column]) for row in rows for column in bred),
-                matches=sum(int(row["matches"]) for row in rows),
-            )
+            costs = [(1, sum(row[column] for column in bred), row["matches"]) for row in rows]
+        return [Budget(*spent) for spent in np.cumsum(costs, axis=0).tolist()]
+
+    def halls(self) -> dict[str, list[Famous]]:
+        """Each side's hall of fame, without the cost of reading the whole `history`."""
+        with self._reading("records"):
+            return read_log(self._stretches(self._read("checkpoint.json")), self.experiment.game.species)[1]
 
     @property
     def champions(self) -> dict[str, Any]:

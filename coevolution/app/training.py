@@ -1,7 +1,8 @@
 """Training into a run directory, so that it can stop at any moment and go on to the same end."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 from pathlib import Path
 
 from coevolution.analysis.history import Row
@@ -39,18 +40,26 @@ def resume(
 ) -> Run:
     """Go on from a run's last checkpoint. `generations` is a new total, which also extends a finished run."""
     run, compute = run if isinstance(run, Run) else Run(run), compute or Compute()
+    with closing(steps(run, compute, generations)) as rows:
+        for row in rows:
+            if observer:
+                observer(row)
+    return run
+
+
+def steps(run: Run, compute: Compute, generations: int | None = None) -> Generator[Row, None, None]:
+    """As `resume`, with a pause after each generation in which the run's files are at rest."""
     run.experiment.game.engine(compute)
     with run.locked():
         state = run.restore() or found(run.experiment)
         if generations is not None:
             run.extend(generations)
-        state = _evolve(run, state, compute, observer)
+        state = yield from _evolve(run, state, compute)
         best = champions(run.experiment, state, compute)
         run.crown(best, verdict(run.experiment, best, compute))
-    return run
 
 
-def _evolve(run: Run, state: State, compute: Compute, observer: Observer | None) -> State:
+def _evolve(run: Run, state: State, compute: Compute) -> Generator[Row, None, State]:
     stretch, species = Stretch(), run.experiment.game.species
     clock = time.perf_counter()
     due = clock + CHECKPOINT_SECONDS
@@ -67,8 +76,7 @@ def _evolve(run: Run, state: State, compute: Compute, observer: Observer | None)
                 stretch = Stretch()
                 due = clock + max(CHECKPOINT_SECONDS, (time.perf_counter() - clock) / _MOST_TIME_SPENT_SAVING)
             unsaved = bool(stretch.rows)
-            if observer:
-                observer(row)
+            yield row
     finally:
         if unsaved:
             run.save(state, stretch)

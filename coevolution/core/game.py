@@ -118,6 +118,10 @@ class Game(Named):
             raise ValueError(f"{self.name} has no engine {compute.engine!r}: use {' or '.join(self.engines)}")
         return compute.engine or self.engines[0]
 
+    def for_judging(self) -> "Game":
+        """The game in which a study compares champions: this one, without any aids to training in its payoffs."""
+        return self
+
     def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
         """A few lines on how a run's champions, one for each species, fare in fresh matches."""
         payoffs = self.play([[champion] for champion in champions], rng, compute).payoffs

@@ -13,17 +13,34 @@ def study(
     file: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="Its seeds and variants.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: runs/STUDY]")] = None,
     workers: Annotated[int | None, typer.Option(help="Cores for the runs to share. [default: all]")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="local|ADDRESS", help="Train on a new Ray, or on a cluster.")
+    ] = None,
+    finished_only: Annotated[
+        bool, typer.Option("--finished-only", help="Train nothing, and compare the runs that are finished.")
+    ] = False,
     engine: Engine = None,
     plugins: Plugins = None,
 ) -> None:
     """Train several variants over several seeds, and compare them."""
     from coevolution.app import studies
+    from coevolution.app.studies.plan import REPORT
 
     import_plugins(plugins or [])
-    plan, compute = studies.load_study(file), compute_of(engine, workers)
+    plan, compute = studies.load_study(file), compute_of(engine, None if ray else workers)
     out = out or Path("runs", plan.name)
     try:
-        studies.train_study(plan, out, compute=compute, plugins=plugins or [], log=typer.echo)
+        if not finished_only:
+            studies.train_study(
+                plan, out, engine=engine, workers=workers, ray=ray, plugins=plugins or [], log=typer.echo
+            )
+        typer.echo("Playing the champions.")
+        comparison = studies.compare(plan, out, compute)
     except KeyboardInterrupt:
         typer.echo("Stopped. The same command continues from the runs' last checkpoints.", err=True)
         raise typer.Exit(INTERRUPTED) from None
+    from coevolution.analysis.comparison_sections import preamble, summary_table
+
+    typer.echo("\n".join([summary_table(comparison).to_text(), *preamble(comparison)]))
+    typer.echo(f"Results: {studies.save_results(comparison, out)}")
+    typer.echo(f"Report: {studies.write_report(comparison, out / REPORT)}")

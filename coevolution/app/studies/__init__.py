@@ -1,6 +1,21 @@
 """Studies: variants × seeds, each an ordinary run, trained on one machine or a cluster and then compared."""
 
+from coevolution.analysis.comparison import Comparison, RunScore, Summary
+from coevolution.app.studies.judging import compare
 from coevolution.app.studies.plan import Entry, Study, load_study
+from coevolution.app.studies.results import load_results, save_results, write_report
 from coevolution.app.studies.scheduling import train_study
 
-__all__ = ["Entry", "Study", "load_study", "train_study"]
+__all__ = [
+    "Comparison",
+    "Entry",
+    "RunScore",
+    "Study",
+    "Summary",
+    "compare",
+    "load_results",
+    "load_study",
+    "save_results",
+    "train_study",
+    "write_report",
+]

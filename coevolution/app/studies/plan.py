@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from coevolution.analysis.comparison import run_name
 from coevolution.app import config
 from coevolution.app.files import read_toml
 from coevolution.app.runs import Run, refuse_if_used
@@ -14,9 +14,9 @@ from coevolution.core import Experiment
 from coevolution.core.settings import as_table, checked_table
 
 FORMAT = 1
-MAX_RUNS = 10_000
-#: The folder beside the variants' that holds the comparison.
-RESULTS = "results"
+MAX_RUNS, MAX_MATCHES = 10_000, 100_000
+#: What a study writes beside its variants' folders.
+RESULTS, REPORT = "results", "report.html"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Entry:
     @property
     def name(self) -> str:
         """Its directory within the study's."""
-        return f"{self.variant}/seed-{self.experiment.seed}"
+        return run_name(self.variant, self.experiment.seed)
 
     def find(self, out: Path) -> Run | None:
         """Its run, if that has begun; a `ValueError` if something else is in its place."""
@@ -39,23 +39,30 @@ class Entry:
                 refuse_if_used(path)
             return None
         run = Run(path)
-        for key, there, here in _differences(as_table(run.experiment), as_table(self.experiment)):
-            raise ValueError(
-                f"{path} holds a run with {key} = {there}, but the study has {here}: "
-                "change the study back, move that run away, or choose another --out"
-            )
+        there, here = ({"seed": each.seed} | flattened(each) for each in (run.experiment, self.experiment))
+        for key in there | here:
+            if there.get(key) != here.get(key):
+                raise ValueError(
+                    f"{path} holds a run with {key} = {there.get(key)}, but the study has {here.get(key)}: "
+                    "change the study back, move that run away, or choose another --out"
+                )
         return run
 
 
 @dataclass(frozen=True)
 class Study:
-    """For each variant, an experiment for each of its seeds."""
+    """For each variant, an experiment for each of its seeds. Each pairing of champions plays `matches` times."""
 
     name: str
     variants: Mapping[str, Sequence[Experiment]]
+    matches: int = 200
 
     def __post_init__(self) -> None:
-        taken = {RESULTS}
+        if type(self.matches) is not int or not 1 <= self.matches <= MAX_MATCHES:
+            raise ValueError(
+                f"matches must be a whole number from 1 to {MAX_MATCHES:,}, not {self.matches!r:.60}"
+            )
+        taken = {RESULTS, REPORT}
         for variant, experiments in self.variants.items():
             if not re.fullmatch(r"[^\W_]([\w.+-]{0,62}[\w+])?", variant) or variant.casefold() in taken:
                 raise ValueError(
@@ -77,7 +84,7 @@ def load_study(path: str | Path) -> Study:
     path = Path(path)
     table = read_toml(path)
     try:
-        return Study(path.stem, _variants(table))
+        return Study(path.stem, _variants(table), table.get("matches", Study.matches))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
@@ -87,7 +94,7 @@ def _variants(table: config.Table) -> dict[str, list[Experiment]]:
         raise ValueError(f"its format is {version!r}, and this version reads format {FORMAT}: upgrade")
     if not table.get("variants") or not isinstance(table["variants"], dict):
         raise ValueError("a study needs variants: add a table such as [variants.mine] with its settings")
-    checked_table(table, ("format", "seeds", "base", "variants"))
+    checked_table(table, ("format", "seeds", "matches", "base", "variants"))
     base, variants, room = _settings(table.get("base", {}), "base"), {}, MAX_RUNS
     for name, given in table["variants"].items():
         own = _settings(given, f"variants.{name}")
@@ -119,9 +126,11 @@ def _seeds(given: object, variant: str) -> Sequence[int]:
     )
 
 
-def _differences(one: Any, other: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(one, dict) and isinstance(other, dict):
-        for key in one | other:
-            yield from _differences(one.get(key), other.get(key), f"{path}.{key}")
-    elif one != other:
-        yield path.removeprefix("."), one, other
+def flattened(experiment: Experiment) -> dict[str, object]:
+    """Every setting but the seed, by its dotted path."""
+
+    def leaves(table: config.Table, path: str) -> Iterator[tuple[str, object]]:
+        for key, value in table.items():
+            yield from leaves(value, f"{path}{key}.") if isinstance(value, dict) else [(path + key, value)]
+
+    return {key: value for key, value in leaves(as_table(experiment), "") if key != "seed"}

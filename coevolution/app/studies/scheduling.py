@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from coevolution.app.runs import Run
+from coevolution.app.studies.cluster import RayWorkers
 from coevolution.app.studies.plan import Entry, Study
 from coevolution.app.studies.workers import LocalWorkers, LostWorkerError, Workers
 from coevolution.core import Compute
@@ -20,26 +21,31 @@ def train_study(
     study: Study,
     out: str | Path,
     *,
-    compute: Compute | None = None,
+    engine: str | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
     plugins: Sequence[str] = (),
     log: Log = lambda line: None,
 ) -> None:
     """Train whatever is missing from `out`. A run that fails stops no other, and is raised at the end.
 
     Args:
-        compute: Its `workers` are the cores that the runs share.
+        workers: How many cores the runs share; by default, all of the machine's or the cluster's.
+        ray: `"local"` or a cluster's address, to train on Ray instead of in local processes.
         plugins: The modules that a worker must import to know your own games and methods.
         log: Gets a line when a run starts, finishes, fails or loses its worker.
     """
-    out, compute, entries = Path(out), compute or Compute(), study.entries
+    out, entries = Path(out), study.entries
+    compute = Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
     for experiments in study.variants.values():
         experiments[0].game.engine(compute)
     waiting = [entry for entry in entries if not ((run := entry.find(out)) and run.finished)]
     log(f"{len(entries) - len(waiting)} of {len(entries)} runs in {out} are finished.")
     if not waiting:
         return
-    with closing(LocalWorkers(compute, plugins)) as workers:
-        failures = _train(deque(waiting), out, workers, log)
+    pool: Workers = RayWorkers(ray, engine, workers, plugins) if ray else LocalWorkers(compute, plugins)
+    with closing(pool):
+        failures = _train(deque(waiting), out, pool, log)
     if failures:
         raise ValueError(
             f"{len(failures)} of {len(entries)} runs failed, and the rest are saved; the first was {failures[0]}"

@@ -163,6 +163,9 @@ class Pursuit(Game):
             "capture_turns": np.bincount((turns - 1) * bins // limit, minlength=bins).astype(np.int32),
         }
 
+    def for_judging(self) -> Game:
+        return self.model_copy(update={"repeats": 1})
+
     def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
         predator, prey = champions
         pairs = {

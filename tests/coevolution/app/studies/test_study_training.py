@@ -85,6 +85,7 @@ def test_runs_go_seed_by_seed_with_the_preset_then_the_base_then_the_variant(wri
         ("seeds = 1\n[variants.'../a']", "cannot name"),
         ("seeds = 1\n[variants.Results]", "cannot name"),
         ("seeds = 1\n[variants.a]\n[variants.A]", "cannot name"),
+        ("seeds = 1\nmatches = 0\n[variants.a]", "matches must be"),
         ("format = 2", "upgrade"),
     ],
 )
@@ -127,7 +128,7 @@ def test_a_run_is_unfinished_once_it_is_extended(write, tmp_path):
     experiment = load_study(write(STUDY.replace("generations", "breedings"))).entries[1].experiment
     run = training.train(experiment, tmp_path / "run")
     assert run.finished
-    assert run.budget() == (15, 30, 15 * 25 * 25)
+    assert run.spending()[-1] == (15, 30, 15 * 25 * 25)
     run.extend(20)
     assert not run.finished
 

@@ -1,0 +1,95 @@
+"""The tournament that ends a study."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coevolution.analysis import leagues
+from coevolution.analysis.comparison import Comparison, RunScore
+from coevolution.analysis.history import Budget
+from coevolution.app.runs import Run
+from coevolution.app.studies.plan import Study, flattened
+from coevolution.core import Compute
+
+#: Progress is measured this many times in a run, which together cost as many matches as its champion does.
+MILESTONES = 10
+
+
+class _Stage(NamedTuple):
+    """What a run had spent, and its best of each species then."""
+
+    spent: Budget
+    best: Sequence[Any]
+
+
+def compare(study: Study, out: str | Path, compute: Compute | None = None) -> Comparison:
+    """Play the champions of the study's finished runs against each other."""
+    compute = compute or Compute()
+    members: dict[Hashable, list[leagues.Contender]] = {}
+    field = []
+    for entry in study.entries:
+        if (run := entry.find(Path(out))) and run.finished:
+            stages = _stages(run)
+            contender = leagues.Contender(
+                variant=entry.variant,
+                seed=entry.experiment.seed,
+                game=run.experiment.game,
+                champions=stages[-1].best,
+            )
+            members.setdefault(contender.league, []).append(contender)
+            field.append((contender, stages))
+    scores, progress = [], []
+    payoffs: dict[str, dict[str, dict[str, float]]] = {}
+    for contender, stages in sorted(field, key=lambda each: list(study.variants).index(each[0].variant)):
+        others = leagues.opponents(contender, members[contender.league])
+        for side, kind in enumerate(contender.game.species if others else ()):
+            final, row = _judge(contender, side, stages[-1:], others, study.matches, compute)
+            scores += final
+            progress += _judge(
+                contender, side, stages[:-1], others, -(-study.matches // MILESTONES), compute
+            )[0]
+            payoffs.setdefault(kind.name, {})[contender.name] = row
+    if not scores:
+        raise ValueError(f"there is nothing to compare in {out}: that takes two finished runs of one game")
+    settings = {each.variant: flattened(study.variants[each.variant][0]) for each in scores}
+    return Comparison(
+        name=study.name,
+        matches=study.matches,
+        settings=settings,
+        scores=scores,
+        progress=progress,
+        cross_play=payoffs,
+    )
+
+
+def _stages(run: Run) -> list[_Stage]:
+    """The milestones, and then the champions."""
+    spent, halls = run.spending(), run.halls().values()
+    stages = []
+    for end in np.linspace(1, len(spent), MILESTONES).round().astype(int).tolist():
+        latest = [next(each for each in reversed(hall) if each.generation < end) for hall in halls]
+        stages.append(_Stage(spent[end - 1], [each.individual for each in latest]))
+    return [*stages, _Stage(spent[-1], list(run.champions.values()))]
+
+
+def _judge(
+    run: leagues.Contender,
+    side: int,
+    stages: Sequence[_Stage],
+    others: Sequence[leagues.Contender],
+    matches: int,
+    compute: Compute,
+) -> tuple[list[RunScore], dict[str, float]]:
+    """A score for each stage, and the last one's payoff against each opponent."""
+    kind, entrants = run.game.species[side], [stage.best[side] for stage in stages]
+    payoffs = np.array([leagues.meet(run, side, entrants, other, matches, compute) for other in others])
+    means = leagues.balanced_mean(payoffs, others).round(6).tolist()
+    scores = [
+        RunScore(run.variant, run.seed, kind.name, mean, kind.size(entrant), *stage.spent)
+        for mean, entrant, stage in zip(means, entrants, stages, strict=True)
+    ]
+    return scores, {
+        other.name: round(last, 6) for other, last in zip(others, payoffs[:, -1].tolist(), strict=True)
+    }
