@@ -17,3 +17,5 @@ def register() -> None:
         pettingzoo.register("aec", "pursuit/extended-v0", "pursuit_env:env")
         pettingzoo.register("parallel", "pursuit/extended-v0", "pursuit_env:parallel_env")
         pettingzoo.register("parallel", "pursuit/extended_team-v0", "pursuit_env:TeamParallelEnv")
+        pettingzoo.register("aec", "pursuit/simple-v0", "pursuit_env.simple:env")
+        pettingzoo.register("parallel", "pursuit/simple-v0", "pursuit_env.simple:parallel_env")

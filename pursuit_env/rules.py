@@ -44,6 +44,13 @@ _RANGES = {
 _OPTIONAL = ("burrow_time", "sight")
 
 
+def whole_number(name: str, value: object, low: int, high: int, alternative: str = "") -> int:
+    """An option as a plain `int`, or a `ValueError` that gives its range."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} must be a whole number from {low} to {high:,}{alternative}, not {value!r}")
+    return int(value)
+
+
 class Params(NamedTuple):
     """`Rules` as plain integers, for compiled code."""
 
@@ -92,16 +99,8 @@ class Rules:
             value = getattr(self, name)
             if value is None and name in _OPTIONAL:
                 continue
-            if (
-                isinstance(value, bool)
-                or not isinstance(value, numbers.Integral)
-                or not low <= int(value) <= high
-            ):
-                or_none = ", or None" if name in _OPTIONAL else ""
-                raise ValueError(
-                    f"{name} must be a whole number from {low} to {high:,}{or_none}, not {value!r}"
-                )
-            object.__setattr__(self, name, int(value))
+            or_none = ", or None" if name in _OPTIONAL else ""
+            object.__setattr__(self, name, whole_number(name, value, low, high, or_none))
         for name in ("acceleration", "see_pack", "hearing"):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false, not {getattr(self, name)!r}")

@@ -8,6 +8,7 @@ from pathlib import Path
 #: The bundled games, each imported only when it is named.
 GAMES = {
     "pursuit": "coevolution.games.pursuit",
+    "simple-pursuit": "coevolution.games.simple_pursuit",
     "counting-ones": "coevolution.games.counting_ones",
 }
 

@@ -1,0 +1,85 @@
+"""Playing trees in simple pursuit: compiled, or through the environment, with the same results."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import gp
+from coevolution.core import Compute
+from coevolution.games.episodes import in_processes, play_episode
+from coevolution.games.simple_pursuit.kernels import play_trees
+from coevolution.games.simple_pursuit.language import LANGUAGE, policy
+from pursuit_env import Outcome
+from pursuit_env.simple import SimpleEnv, SimpleRules
+from pursuit_env.simple.rules import AGENTS
+from pursuit_env.simple.world import draw_match
+
+ENGINES = ("cpu", "env")
+#: The prey's moves for all of a call's matches are held at once.
+MAX_TURNS = 100_000_000
+# Longer than any distance, and so as good as any larger constant.
+_LONGEST = np.iinfo(np.int16).max
+
+
+class Results(NamedTuple):
+    """Arrays over `[tree, match]`. `fitness` is the sum of a predator's rewards, from 0 to 1."""
+
+    captured: NDArray[np.bool_]
+    turns: NDArray[np.int32]
+    fitness: NDArray[np.float64]
+
+
+def play(
+    trees: Sequence[gp.Tree],
+    seeds: Sequence[int],
+    rules: SimpleRules | None = None,
+    compute: Compute | None = None,
+) -> Results:
+    """Each tree drives a pack through the matches that `reset(seed=...)` starts for these seeds."""
+    rules, compute = rules or SimpleRules(), compute or Compute()
+    if compute.engine not in (None, *ENGINES):
+        raise ValueError(f"simple pursuit has no engine {compute.engine!r}: use {' or '.join(ENGINES)}")
+    if not len(trees) or not 0 < len(seeds) * rules.max_cycles <= MAX_TURNS:
+        raise ValueError(f"give at least one tree, and from 1 to {MAX_TURNS // rules.max_cycles:,} seeds")
+    foreign = any(language.symbols != LANGUAGE.symbols for language in {tree.language for tree in trees})
+    if foreign and compute.engine == "cpu":
+        raise ValueError("the cpu engine runs only simple pursuit's own primitives: use the env engine")
+    if foreign or compute.engine == "env":
+        jobs = [(tree, int(seed)) for tree in trees for seed in seeds]
+        endings = in_processes(partial(_through_env, rules), jobs, compute.workers)
+        return Results._make(np.reshape(column, (len(trees), -1)) for column in zip(*endings, strict=True))
+    starts, prey_tacks = zip(*(draw_match(rules, np.random.default_rng(seed)) for seed in seeds), strict=True)
+    work = partial(_compiled, rules, np.array(starts), np.array(prey_tacks, np.int8))
+    share = -(-len(trees) // compute.workers)
+    with ThreadPoolExecutor(compute.workers) as threads:
+        parts = list(threads.map(work, (trees[i : i + share] for i in range(0, len(trees), share))))
+    return Results._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _compiled(
+    rules: SimpleRules, starts: NDArray[np.int64], prey_tacks: NDArray[np.int8], trees: Sequence[gp.Tree]
+) -> tuple[NDArray[np.generic], ...]:
+    size, sensing = rules.size, rules.variant == "sensing"
+    crowded, dy, dx = np.indices((1 + sensing, size, size), np.int16).reshape(3, -1)
+    views = np.array([dx - size // 2, dy - size // 2, crowded])
+    nodes, bounds = gp.flatten(trees)
+    symbols, codes = (
+        nodes["symbol"].astype(np.int64),
+        nodes["code"].clip(-_LONGEST, _LONGEST).astype(np.int16),
+    )
+    depth = max(tree.depth for tree in trees)
+    return play_trees(
+        symbols, codes, bounds, depth, views, starts, prey_tacks, size, rules.variant == "blocking", sensing
+    )
+
+
+def _through_env(rules: SimpleRules, jobs: Sequence[tuple[gp.Tree, int]]) -> list[tuple[bool, int, float]]:
+    env, endings = SimpleEnv(rules), []
+    for tree, seed in jobs:
+        episode = play_episode(env, dict.fromkeys(AGENTS, policy(tree, rules)), seed=seed)
+        endings.append((env.outcome == Outcome.CAPTURED, episode.steps, episode.returns[AGENTS[0]]))
+    return endings

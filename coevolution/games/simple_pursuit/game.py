@@ -1,0 +1,107 @@
+"""Simple pursuit as a game for the loop, with one species."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import PlainValidator
+
+import gp
+from coevolution.analysis.intervals import wilson
+from coevolution.core import Compute, Game, Lineup, Played
+from coevolution.core.settings import Positive, as_table, checked_table
+from coevolution.games.simple_pursuit.engines import ENGINES, MAX_TURNS, Results, play
+from coevolution.games.simple_pursuit.language import LANGUAGE, policy
+from coevolution.games.trees import Breeding, TreeSpecies
+from pursuit_env.simple import SimpleEnv, SimpleRules
+
+FORMAT = "simple-pursuit-tree 1"
+
+
+def _rules(given: object) -> SimpleRules:
+    if isinstance(given, SimpleRules):
+        return given
+    if not isinstance(given, dict):
+        raise ValueError(f"must be a table of rules, such as size = 30, not {given!r}")
+    return SimpleRules(**checked_table(given, as_table(SimpleRules())))  # type: ignore[arg-type]
+
+
+class _Packs(TreeSpecies):
+    def __init__(self, rules: SimpleRules, breeding: Breeding) -> None:
+        names = [symbol.name for symbol in LANGUAGE.symbols if isinstance(symbol, gp.Primitive)]
+        usable = [name for name in names if name != "Crowded" or rules.variant == "sensing"]
+        super().__init__("pack", gp.Builder(LANGUAGE, usable), breeding)
+        self.rules = rules
+
+    def document(self, individual: gp.Tree) -> str:
+        rules = " ".join(f"{key}={value}" for key, value in dataclasses.asdict(self.rules).items())
+        return f"; format: {FORMAT}\n; rules: {rules}\n{super().document(individual)}"
+
+
+class SimplePursuit(Game):
+    """One tree drives four predators. All trees play the same matches, which are new each time.
+
+    Attributes:
+        trials: How many matches each tree plays.
+        payoff: A match's fitness, which rewards closing in, or just whether it ended in a capture.
+    """
+
+    name = "simple-pursuit"
+    engines: ClassVar[tuple[str, ...]] = ENGINES
+    rules: Annotated[SimpleRules, PlainValidator(_rules)] = SimpleRules()
+    trials: Positive = 10
+    payoff: Literal["fitness", "capture"] = "fitness"
+    breeding: Breeding = Breeding()
+
+    @cached_property
+    def species(self) -> Sequence[TreeSpecies]:
+        return [_Packs(self.rules, self.breeding)]
+
+    def play(self, lineup: Lineup, rng: np.random.Generator, compute: Compute) -> Played:
+        results = self._results(lineup[0], self.trials, rng, compute)
+        payoffs = results.fitness if self.payoff == "fitness" else results.captured.astype(np.float64)
+        tallies = {"captures": np.array(results.captured.sum())}
+        return Played(payoffs=[payoffs], matches=payoffs.size, tallies=tallies)
+
+    def for_judging(self) -> Game:
+        return self.model_copy(update={"payoff": "capture"})
+
+    def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
+        count = 200 if compute.engine == "env" else 2_000
+        count = min(count, MAX_TURNS // self.rules.max_cycles)
+        captures = int(self._results(champions, count, rng, compute).captured.sum())
+        low, high = wilson(captures, count)
+        return [
+            f"The best pack has {len(champions[0]):,} nodes, and captures the prey in {captures / count:.1%} "
+            f"of {count:,} matches (95% interval {low:.1%} to {high:.1%})."
+        ]
+
+    def watch(self, players: Sequence[Any], *, seed: int | None, save: Path | None) -> None:
+        with closing(SimpleEnv(self.rules, render_mode="rgb_array" if save else "human")) as env:
+            if save:
+                from pursuit_env import recording  # This loads Pillow.
+
+                frames = [frame for _ in _turns(env, players[0], seed) if (frame := env.render()) is not None]
+                return recording.save_frames(frames, save, fps=env.metadata["render_fps"])
+            while True:
+                if any(env.window and env.window.closed for _ in _turns(env, players[0], seed)):
+                    return None
+                seed = None
+
+    def _results(
+        self, trees: Sequence[gp.Tree], count: int, rng: np.random.Generator, compute: Compute
+    ) -> Results:
+        return play(trees, rng.integers(2**63, size=count).tolist(), self.rules, compute)
+
+
+def _turns(env: SimpleEnv, tree: gp.Tree, seed: int | None) -> Iterator[None]:
+    """Play a match, with a pause at its start and after each turn."""
+    act, (observations, _) = policy(tree, env.rules), env.reset(seed=seed)
+    yield
+    while env.agents:
+        observations, *_ = env.step({agent: act(observations[agent]) for agent in env.agents})
+        yield
