@@ -19,3 +19,5 @@ def register() -> None:
         pettingzoo.register("parallel", "pursuit/extended_team-v0", "pursuit_env:TeamParallelEnv")
         pettingzoo.register("aec", "pursuit/simple-v0", "pursuit_env.simple:env")
         pettingzoo.register("parallel", "pursuit/simple-v0", "pursuit_env.simple:parallel_env")
+        pettingzoo.register("aec", "pursuit/linear-v0", "pursuit_env.linear:env")
+        pettingzoo.register("parallel", "pursuit/linear-v0", "pursuit_env.linear:parallel_env")

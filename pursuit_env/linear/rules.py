@@ -1,0 +1,59 @@
+"""The options of the linear game, and how it is scored."""
+
+import numbers
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+#: How many of the evader's latest bits a predictor sees.
+WINDOW = 5
+MAX_STEPS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearRules:
+    """Everything that can vary between two linear games.
+
+    Attributes:
+        players: 2 is an evader and a pursuer; 3 adds the evader's partner.
+        scoring: `"A"` pays a predictor for each correct guess, and `"B"` only for beating chance.
+        max_cycles: The length of a match.
+    """
+
+    players: Literal[2, 3] = 3
+    scoring: Literal["A", "B"] = "B"
+    max_cycles: int = 1_000
+
+    def __post_init__(self) -> None:
+        if not _is_whole(self.players) or self.players not in (2, 3):
+            raise ValueError(f"players must be 2 or 3, not {self.players!r}")
+        if self.scoring not in ("A", "B"):
+            raise ValueError(f"scoring must be 'A' or 'B', not {self.scoring!r}")
+        if not _is_whole(self.max_cycles) or not 1 <= self.max_cycles <= MAX_STEPS:
+            raise ValueError(
+                f"max_cycles must be a whole number from 1 to {MAX_STEPS:,}, not {self.max_cycles!r}"
+            )
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return ("evader", "pursuer", "partner")[: self.players]
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return tuple(f"{role}_0" for role in self.roles)
+
+    def predictor_score(self, correct: ArrayLike) -> NDArray[np.float64]:
+        """From 0 to 1, for so many correct guesses in a whole match."""
+        share = np.divide(correct, self.max_cycles)
+        return share if self.scoring == "A" else np.maximum(0.0, 2 * share - 1)
+
+
+def evader_score(pursuer: Any, partner: Any = None) -> Any:
+    """From 0 to 1, given its predictors' scores: numbers, or arrays of them."""
+    return 1 - pursuer if partner is None else (1 + partner - pursuer) / 2
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
