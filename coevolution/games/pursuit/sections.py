@@ -16,6 +16,7 @@ from coevolution.games.pursuit import figures
 from coevolution.games.pursuit.ablations import cooperation
 from coevolution.games.pursuit.explanations import NOTATION, explain
 from coevolution.games.pursuit.matches import play
+from coevolution.games.pursuit.predictability import predictability
 from coevolution.games.pursuit.strategies import load_policies
 from pursuit_env import PursuitEnv, Rules, recording, traces
 from pursuit_env.starts import random_starts
@@ -23,6 +24,7 @@ from pursuit_env.starts import random_starts
 _SENSES = {"see_pack": "sight of each other", "hearing": "hearing", "both": "sight and hearing"}
 _TURNS_EXPLAINED = 800
 _MOST_MATCHES, _AUDITIONS, _MOST_FRAMES, _LONGEST_ANIMATION = 5_000, 200, 120, 1_000
+_MOST_TACKS = 3_000
 
 
 def sections(history: History, rules: Rules, compute: Compute) -> Iterator[Section]:
@@ -58,6 +60,7 @@ def sections(history: History, rules: Rules, compute: Compute) -> Iterator[Secti
         figures.turn_limit(predator, prey, rules, matches=matches, compute=compute),
     )
     yield _animation(predator, prey, rules, min(matches, _AUDITIONS), compute)
+    yield predictability(predator, prey, rules, turns=min(matches, _MOST_TACKS))
     if rules.predators > 1:
         yield _cooperation(predator, prey, rules, matches, compute)
     for team, tree, opponent in (("predator", predator, prey), ("prey", prey, predator)):
