@@ -10,6 +10,7 @@ GAMES = {
     "pursuit": "coevolution.games.pursuit",
     "simple-pursuit": "coevolution.games.simple_pursuit",
     "counting-ones": "coevolution.games.counting_ones",
+    "linear": "coevolution.games.linear",
 }
 
 

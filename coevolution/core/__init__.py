@@ -24,6 +24,7 @@ from coevolution.core.selection import (
     Rank,
     Selection,
     Tournament,
+    WorseHalf,
 )
 from coevolution.core.settings import Settings
 from coevolution.core.spea2 import Spea2
@@ -66,6 +67,7 @@ __all__ = [
     "Stepwise",
     "Teachers",
     "Tournament",
+    "WorseHalf",
     "champions",
     "evolve",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coevolution.core.game import Floats, Indices
-from coevolution.core.settings import Count, Named, Positive
+from coevolution.core.settings import Count, Named, Positive, Share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +53,19 @@ class Selection(Named):
     def kept(self) -> int:
         """How many survive unchanged, if that is fixed; it must leave room for offspring."""
         return 0
+
+
+class WorseHalf(Selection):
+    """A share of the worse half, picked at random, gives way to offspring of the better (Ficici and Pollack)."""
+
+    name = "worse-half"
+    replaced: Share = 0.75
+
+    def choose(self, cohort: Cohort, rng: np.random.Generator) -> Choice:
+        better, worse = np.array_split(best_first(cohort.performance), 2)
+        count = max(1, round(self.replaced * len(worse)))
+        survivors = np.concatenate([better, rng.permutation(worse)[count:]])
+        return Choice(survivors=survivors, parents=rng.choice(better, (count, 2)))
 
 
 class Elitist(Selection):
