@@ -13,7 +13,7 @@ from coevolution.analysis.nash import contenders, nash_mixture
 from coevolution.analysis.sections import Section
 from coevolution.core import Compute
 
-_SEARCH_GENERATIONS, _SEARCH_POPULATION, _SEARCH_TRIALS = 40, 250, 24
+_SEARCH_GENERATIONS, _SEARCH_POPULATION, _SEARCH_TRIALS = 30, 250, 24
 
 
 def progress_sections(history: History, compute: Compute) -> Iterator[Section]:

@@ -89,10 +89,10 @@ def colour_bar(image: ScalarMappable, beside: Sequence[Axes], label: str, ticks:
     bar.outline.set_visible(False)
 
 
-def percentages(axes: Axes) -> None:
-    """Make the y axis run from 0% to 100%."""
+def percentages(axes: Axes, *, whole_range: bool = True) -> None:
+    """Make the y axis run from 0% to 100%, or only as high as what is drawn."""
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_ylim(-0.02, 1.02)
+    axes.set_ylim((-0.02, 1.02) if whole_range else (0, 1.05 * axes.get_ylim()[1]))
 
 
 def legend(figure: Figure, columns: int = 3) -> None:

@@ -18,7 +18,9 @@ def who_won(history: History) -> str:
         return f"The {ranked[0]} population scored {late[ranked[0]]:.0%} in {when}."
     scores = ", ".join(f"{name} {late[name]:.0%}" for name in ranked)
     lead = (
-        "No side is ahead" if late[ranked[0]] - late[ranked[1]] < _LEVEL else f"The {ranked[0]} side is ahead"
+        "No one side is ahead"
+        if late[ranked[0]] - late[ranked[1]] < _LEVEL
+        else f"The {ranked[0]} side is ahead"
     )
     return f"{lead}. Win rates in {when}: {scores}."
 
@@ -27,7 +29,7 @@ def engagement(history: History) -> str:
     """For a game of two sides or more."""
     total, spells = len(history.table["generation"]), trends.disengagements(history)
     lopsided = f"a side's win rate was under {trends.DISENGAGED:.0%} or over {1 - trends.DISENGAGED:.0%}"
-    long = [spell for spell in spells if len(spell) >= min(_SHORTEST_DISENGAGEMENT, total)]
+    long = [spell for spell in spells if len(spell) >= min(_SHORTEST_DISENGAGEMENT, total / 2)]
     count = f"{sum(map(len, spells)):,} of {total:,} generations"
     if not spells:
         return f"The sides stayed engaged: there was no generation in which {lopsided}."
@@ -49,10 +51,8 @@ def improvement(name: str, series: Series) -> str:
     first, peak, last, stopped = trends.progress(series)
     fall = f", then fell to {last:.0%}" if peak - last >= _SMALLEST_CHANGE else ""
     if peak - first < _SMALLEST_CHANGE:
-        return (
-            f"The {name} hall of fame made no progress: it began at {first:.0%}{fall or ' and stayed there'}."
-        )
+        return f"The {name} hall of fame made little or no progress: it began at {first:.0%}{fall or f' and ended at {last:.0%}'}."
     rise = f"The {name} hall of fame rose from {first:.0%} to {peak:.0%}"
     if stopped is None:
-        return f"{rise}, and was still improving in its last fifth."
+        return f"{rise}, and was still improving when it last grew, in generation {series.generations[-1]:,}."
     return f"{rise}{fall}; its progress stopped at about generation {stopped:,}."

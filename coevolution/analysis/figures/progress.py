@@ -22,14 +22,16 @@ def _with_trend(axes: Axes, series: Series, colour: str, label: str) -> None:
     generations, levels = trends.trend(series)
     axes.plot(generations, levels, color=colour, label=label, marker=style.dot(levels))
     style.whole_numbers(axes)
-    style.percentages(axes)
 
 
 def improvement(tables: Mapping[str, CrossTable]) -> Figure:
     """The thesis's hall-of-fame improvement graph (3.1.2), from `crossplay`."""
-    figure, axes = style.chart(_ENTRY, "Win rate against the opposing hall" if len(tables) > 1 else "Score")
+    figure, axes = style.chart(
+        _ENTRY, "Win rate against the opposing hall" if len(tables) > 1 else "Mean payoff"
+    )
     for side, (name, table) in enumerate(tables.items()):
         _with_trend(axes, table.improvement, style.colour(side), name)
+    style.percentages(axes, whole_range=len(tables) > 1)
     style.legend(figure)
     return figure
 
@@ -56,6 +58,7 @@ def panel(scores: Mapping[str, Mapping[str, Series]]) -> Figure:
     for axes, members in zip(row, scores.values(), strict=True):
         for number, (member, series) in enumerate(members.items()):
             _with_trend(axes, series, style.colour(number + 2), member)
+        style.percentages(axes)
     style.legend(figure)
     return figure
 

@@ -42,11 +42,10 @@ def shade_pauses(axes: Axes, history: History) -> None:
 
 def win_rates(history: History) -> Figure:
     """Each side's mean payoff in each generation, with pauses shaded."""
-    figure, axes = by_generation(
-        history, dict(zip(history.halls, trends.win_rates(history), strict=True)), "Win rate"
-    )
+    rates, alone = dict(zip(history.halls, trends.win_rates(history), strict=True)), len(history.halls) == 1
+    figure, axes = by_generation(history, rates, "Mean payoff" if alone else "Win rate")
     shade_pauses(axes, history)
-    style.percentages(axes)
+    style.percentages(axes, whole_range=not alone)
     style.legend(figure, min(len(history.halls) * 2, 4))
     return figure
 
@@ -110,7 +109,7 @@ def population(history: History, generation: int | None = None) -> Figure:
         }
         for label, (members, look) in groups.items():
             axes.scatter(size[members], performance[members], label=label, rasterized=True, **look)
-        axes.set_title(f"{name}, generation {generations[row]:,}", fontsize=10)
+        axes.set_title(f"{name}\ngeneration {generations[row]:,}", fontsize=10)
     style.legend(figure)
     return figure
 

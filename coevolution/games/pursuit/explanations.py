@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import gp
-from coevolution.games.pursuit.language import team_of
+from coevolution.games.pursuit.language import TEAMS, Team, team_of
 from coevolution.games.pursuit.reading import simplify, statements
 from coevolution.games.pursuit.senses import Senses
 from coevolution.games.pursuit.strategies import load_policies
 from pursuit_env import PursuitEnv, Rules
+from pursuit_env.observations import Observation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,19 +68,33 @@ def explain(
 ) -> Explanation:
     """Simplify a tree. Given an opponent, also play it for so many `turns`, to count its branches."""
     rules, team = rules or Rules(), team_of(tree)
-    simple, reached, count, matches = simplify(tree, rules), Counter[int](), 0, 0
-    if against is not None:
-        predator, prey = (simple, against) if team == "predator" else (against, simple)
-        env, policies = PursuitEnv(rules), load_policies(rules, predator=predator, prey=prey)
-        trace = simple.tracer()
-        for _ in range(turns):
-            if not (matches and env.agents):
-                observations, _ = env.reset(seed=None if matches else seed)
-                matches += 1
-            for agent in env.agents:
-                if policies[agent].team == team:
-                    reached.update(trace(Senses(observations[agent], rules)).keys())
-                    count += 1
-            observations, *_ = env.step({agent: policies[agent](observations[agent]) for agent in env.agents})
-    shares = {position: times / count for position, times in reached.items()}
-    return Explanation(original=tree, tree=simple, shares=shares, decisions=count, matches=matches)
+    simple = simplify(tree, rules)
+    if against is None:
+        return Explanation(original=tree, tree=simple, shares={}, decisions=0, matches=0)
+    pair = (simple, simplify(against, rules))
+    seen, matches = _observe(*(pair if team == "predator" else pair[::-1]), rules, turns, seed)
+    trace, decisions = simple.tracer(), len(seen[team])
+    reached = Counter(
+        position for observation in seen[team] for position in trace(Senses(observation, rules))
+    )
+    shares = {position: times / decisions for position, times in reached.items()}
+    return Explanation(original=tree, tree=simple, shares=shares, decisions=decisions, matches=matches)
+
+
+# The two sides of a pairing are usually explained one after the other.
+@lru_cache(maxsize=1)
+def _observe(
+    predator: gp.Tree, prey: gp.Tree, rules: Rules, turns: int, seed: int
+) -> tuple[dict[Team, list[Observation]], int]:
+    """What each team saw in so many turns of play, and how many matches were begun."""
+    env, policies = PursuitEnv(rules), load_policies(rules, predator=predator, prey=prey)
+    seen: dict[Team, list[Observation]] = {team: [] for team in TEAMS}
+    matches = 0
+    for _ in range(turns):
+        if not (matches and env.agents):
+            observations, _ = env.reset(seed=None if matches else seed)
+            matches += 1
+        for agent in env.agents:
+            seen[policies[agent].team].append(observations[agent])
+        observations, *_ = env.step({agent: policies[agent](observations[agent]) for agent in env.agents})
+    return seen, matches

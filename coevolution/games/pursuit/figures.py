@@ -57,7 +57,7 @@ def outcomes(history: History) -> Figure:
 def capture_map(history: History, periods: list[range] | None = None) -> Figure:
     """Where prey were caught in each period of generations (figure 3.4)."""
     maps, edge = _tallies(history, "capture_map", periods), _rules(history).size - 0.5
-    figure, row = style.side_by_side(list(maps), "x (east)", "y (south)", height=3.6)
+    figure, row = style.side_by_side(list(maps), "x (east)", "y (south)", height=3.4)
     scale = LogNorm(1, max(10, *(counts.max() for counts in maps.values())))
     for axes, counts in zip(row, maps.values(), strict=True):
         cells = np.ma.masked_equal(counts, 0)
@@ -80,6 +80,7 @@ def capture_turns(history: History, periods: list[range] | None = None) -> Figur
         shares = np.add.reduceat(counts, starts) / total / np.diff(edges)
         axes.stairs(shares, edges, fill=True, alpha=0.55, color=style.colour(number + 2), label=label)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_ylim(bottom=0)
     style.whole_numbers(axes)
     style.legend(figure)
     return figure

@@ -22,9 +22,9 @@ from pursuit_env import PursuitEnv, Rules, recording, traces
 from pursuit_env.starts import random_starts
 
 _SENSES = {"see_pack": "sight of each other", "hearing": "hearing", "both": "sight and hearing"}
-_TURNS_EXPLAINED = 800
+_TURNS_EXPLAINED = 600
 _MOST_MATCHES, _AUDITIONS, _MOST_FRAMES, _LONGEST_ANIMATION = 5_000, 200, 120, 1_000
-_MOST_TACKS = 3_000
+_MOST_TACKS = 1_200
 
 
 def sections(history: History, rules: Rules, compute: Compute) -> Iterator[Section]:
