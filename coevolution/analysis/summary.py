@@ -51,7 +51,8 @@ def improvement(name: str, series: Series) -> str:
     first, peak, last, stopped = trends.progress(series)
     fall = f", then fell to {last:.0%}" if peak - last >= _SMALLEST_CHANGE else ""
     if peak - first < _SMALLEST_CHANGE:
-        return f"The {name} hall of fame made little or no progress: it began at {first:.0%}{fall or f' and ended at {last:.0%}'}."
+        ending = fall or f" and ended at {last:.0%}"
+        return f"The {name} hall of fame made little or no progress: it began at {first:.0%}{ending}."
     rise = f"The {name} hall of fame rose from {first:.0%} to {peak:.0%}"
     if stopped is None:
         return f"{rise}, and was still improving when it last grew, in generation {series.generations[-1]:,}."

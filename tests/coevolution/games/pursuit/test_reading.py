@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 
 import numpy as np
 import pytest
@@ -7,13 +8,14 @@ import gp
 import pursuit_env
 from coevolution.games import pursuit
 from coevolution.games.pursuit.bounds import bounds
+from coevolution.games.pursuit.language import language
 from pursuit_env import Rules
 
 GAP = "(MD (CellOfSelf Continue) (CellOfPrey North))"
 GAP_BACK = "(MD (CellOfPrey North) (CellOfSelf Continue))"
 
 
-def random_play(rules, seed, turns=25):
+def random_play(rules, seed, turns):
     """Both teams' observations, turn by turn."""
     env = pursuit_env.parallel_env(rules)
     observations, _ = env.reset(seed=seed)
@@ -38,14 +40,33 @@ def test_simplified_trees_play_whole_matches_exactly_as_the_originals(seed, rand
         np.testing.assert_array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("seed", range(0, 64, 4))
-def test_every_distance_stays_within_its_bounds(seed, random_case):
-    rules, predators, prey = random_case(seed, count=12)
-    seen = list(random_play(rules, seed))
-    for team, trees in (("predator", predators), ("prey", prey)):
-        for node in {node for tree in trees for node in tree.root.walk() if node.label == "MD"}:
-            distance, (low, high) = gp.Tree.from_root(trees[0].language, node), bounds(node, team, rules)
-            assert all(low <= distance(pursuit.Senses(each[team], rules)) <= high for each in seen), distance
+def every_cell(words):
+    """Each primitive that gives a cell, with each tack; a constant; and a tack that depends on the state."""
+    cells = ["(2,300)"]
+    for symbol in words.symbols:
+        if isinstance(symbol, gp.Primitive) and symbol.result == "Cell" and "Msg" not in symbol.arguments:
+            tacks = ["Continue", "North", "South"] + ["Accelerate", "Decelerate"] * (
+                "PredTack" in symbol.arguments
+            )
+            cells += [f"({symbol.name} {tack})" for tack in tacks] if symbol.arguments else [symbol.name]
+    if words.result == "PredTack":
+        cells.append(f"(CellOfSelf (ITE (LessThan {GAP} 4) West Accelerate))")
+    return cells
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"acceleration": False}, {"sight": 3}, {"see_pack": False}, {"predators": 1}, {"predators": 2}],
+)
+@pytest.mark.parametrize("team", ["predator", "prey"])
+def test_every_distance_stays_within_its_bounds(team, changes):
+    rules, words = Rules(size=9, **changes), language(team)
+    seen = [pursuit.Senses(each[team], rules) for each in random_play(rules, seed=0, turns=120)]
+    for one, other in itertools.combinations_with_replacement(every_cell(words), 2):
+        condition = pursuit.parse(f"(ITE (LessThan (MD {one} {other}) 0) North South)", team).root.children[0]
+        node = condition.children[0]
+        values, (low, high) = list(map(gp.Tree.from_root(words, node), seen)), bounds(node, team, rules)
+        assert low <= min(values) <= max(values) <= high, (one, other)
 
 
 @pytest.mark.parametrize(
