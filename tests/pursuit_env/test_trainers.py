@@ -1,5 +1,7 @@
 """A few real updates with each RL library, through its own adapters."""
 
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -93,25 +95,10 @@ def test_torchrl_groups_the_teams_and_its_specs_hold(messages):
     assert last["predator", "reward"].mean() == -last["prey", "reward"].mean() != 0
 
 
-@pytest.mark.parametrize("messages", [None, "last"])
-def test_rllib_trains_a_policy_for_each_team(messages, monkeypatch):
-    # Everything runs in this process: no cluster starts, and nothing is looked up or reported.
-    for name in ("RAY_ENABLE_AUTO_CONNECT", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED"):
-        monkeypatch.setenv(name, "0")
-    from ray.rllib.algorithms.ppo import PPOConfig
-    from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
-    from ray.tune.registry import register_env
-
-    register_env("pursuit", lambda options: ParallelPettingZooEnv(parallel_env(**options)))
-    algorithm = (
-        PPOConfig()
-        .environment("pursuit", env_config=SMALL | {"messages": messages})
-        .env_runners(num_env_runners=0)
-        .multi_agent(policies={"predator", "prey"}, policy_mapping_fn=lambda agent, *_: agent.split("_")[0])
-        .training(train_batch_size_per_learner=128, minibatch_size=64, num_epochs=1)
-        .build_algo()
-    )
-    result = [algorithm.train() for _ in range(3)][-1]
-    algorithm.stop()
-    assert result["env_runners"]["num_env_steps_sampled_lifetime"] >= 3 * 128
-    assert all(np.isfinite(result["learners"][team]["total_loss"]) for team in ("predator", "prey"))
+@pytest.mark.parametrize("messages", ["", "last"])
+def test_rllib_trains_a_policy_for_each_team(messages, python):
+    # Ray reads these when it is imported, which TorchRL may already have done in this process.
+    off = ("RAY_ENABLE_AUTO_CONNECT", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED")
+    process = python(Path(__file__).with_name("rllib_updates.py"), messages, **dict.fromkeys(off, "0"))
+    output = process.communicate()[0]
+    assert process.returncode == 0, output
