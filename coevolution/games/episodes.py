@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from pettingzoo import ParallelEnv
 
+#: From one agent's observation to its action.
+Policy = Callable[[Any], Any]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -23,12 +27,15 @@ class Episode:
 
 def play_episode(
     env: ParallelEnv,
-    policies: Mapping[str, Callable[[Any], Any]],
+    policies: Mapping[str, Policy],
     *,
     seed: int | None = None,
     options: Mapping[str, Any] | None = None,
+    on_turn: Callable[[], object] = lambda: None,
 ) -> Episode:
+    """`on_turn` is called at the start, and after each step."""
     observations, infos = env.reset(seed=seed, options=options)
+    on_turn()
     returns, last_infos, steps = dict.fromkeys(env.possible_agents, 0.0), dict(infos), 0
     while env.agents:
         observations, rewards, _, _, infos = env.step(
@@ -38,7 +45,19 @@ def play_episode(
             returns[agent] += float(reward)
         last_infos |= infos
         steps += 1
+        on_turn()
     return Episode(returns=returns, infos=last_infos, steps=steps)
+
+
+def save_episode(
+    env: ParallelEnv, policies: Mapping[str, Policy], path: Path, *, seed: int | None = None
+) -> None:
+    """Save what an environment in `rgb_array` mode draws, in the format that the path's suffix names."""
+    from pursuit_env import recording  # This loads Pillow.
+
+    frames: list[Any] = []
+    play_episode(env, policies, seed=seed, on_turn=lambda: frames.append(np.array(env.render())))
+    recording.save_frames(frames, path)
 
 
 def in_processes(

@@ -126,6 +126,8 @@ class SimpleEnv(ParallelEnv):
         from pursuit_env.simple import picture
 
         self._require_reset()
+        if self.window and self.window.closed:
+            return None
         pixels = picture.draw(self.rules, self.xs, self.ys, self.turn, self.outcome)
         if self.render_mode == "rgb_array":
             return pixels

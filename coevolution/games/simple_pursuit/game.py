@@ -1,7 +1,7 @@
 """Simple pursuit as a game for the loop, with one species."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ import gp
 from coevolution.analysis.intervals import wilson
 from coevolution.core import Compute, Game, Lineup, Played
 from coevolution.core.settings import Positive, as_table, checked_table
+from coevolution.games.episodes import play_episode, save_episode
 from coevolution.games.simple_pursuit.engines import ENGINES, MAX_TURNS, Results, play
 from coevolution.games.simple_pursuit.language import LANGUAGE, policy
 from coevolution.games.trees import Breeding, TreeSpecies
@@ -82,26 +83,14 @@ class SimplePursuit(Game):
 
     def watch(self, players: Sequence[Any], *, seed: int | None, save: Path | None) -> None:
         with closing(SimpleEnv(self.rules, render_mode="rgb_array" if save else "human")) as env:
+            policies = dict.fromkeys(env.possible_agents, policy(players[0], self.rules))
             if save:
-                from pursuit_env import recording  # This loads Pillow.
-
-                frames = [frame for _ in _turns(env, players[0], seed) if (frame := env.render()) is not None]
-                return recording.save_frames(frames, save, fps=env.metadata["render_fps"])
-            while True:
-                if any(env.window and env.window.closed for _ in _turns(env, players[0], seed)):
-                    return None
+                save_episode(env, policies, save, seed=seed)
+            while not (save or (env.window and env.window.closed)):
+                play_episode(env, policies, seed=seed)
                 seed = None
 
     def _results(
         self, trees: Sequence[gp.Tree], count: int, rng: np.random.Generator, compute: Compute
     ) -> Results:
         return play(trees, rng.integers(2**63, size=count).tolist(), self.rules, compute)
-
-
-def _turns(env: SimpleEnv, tree: gp.Tree, seed: int | None) -> Iterator[None]:
-    """Play a match, with a pause at its start and after each turn."""
-    act, (observations, _) = policy(tree, env.rules), env.reset(seed=seed)
-    yield
-    while env.agents:
-        observations, *_ = env.step({agent: act(observations[agent]) for agent in env.agents})
-        yield
