@@ -101,9 +101,8 @@ class SimpleEnv(ParallelEnv):
                     f"{agent} cannot take action {action!r}: it is not in {self.action_spaces[agent]}"
                 )
         tacks, size, limit = [int(actions[agent]) for agent in AGENTS], self.rules.size, len(self._prey_tacks)
-        world.advance(
-            self.xs, self.ys, tacks, self._prey_tacks[self.turn], size, self.rules.variant == "blocking"
-        )
+        blocking, simultaneous = self.rules.variant == "blocking", self.rules.simultaneous
+        world.advance(self.xs, self.ys, tacks, self._prey_tacks[self.turn], size, blocking, simultaneous)
         self.turn += 1
         captured, reward = world.judge(self.xs, self.ys, size, limit, self.turn == limit)
         if captured or self.turn == limit:

@@ -67,11 +67,16 @@ def _move(xs: Numbers, ys: Numbers, agent: int, tack: int, size: int, first_obst
 
 
 @inlined
-def advance(xs: Numbers, ys: Numbers, tacks: Numbers, prey_tack: int, size: int, blocking: bool) -> None:
-    """Move the prey, and then each predator in order."""
-    _move(xs, ys, PREY, prey_tack, size, 0)
+def advance(
+    xs: Numbers, ys: Numbers, tacks: Numbers, prey_tack: int, size: int, blocking: bool, simultaneous: bool
+) -> None:
+    """Move each predator in order. A prey that moves before them is no longer where they saw it."""
+    if simultaneous:
+        _move(xs, ys, PREY, prey_tack, size, 0)
     for agent in range(PREDATORS):
         _move(xs, ys, agent, tacks[agent], size, 0 if blocking else PREY)
+    if not simultaneous:
+        _move(xs, ys, PREY, prey_tack, size, 0)
 
 
 @inlined

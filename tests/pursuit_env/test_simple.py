@@ -100,6 +100,17 @@ def test_the_prey_moves_on_nine_turns_in_ten_and_never_onto_a_predator():
     assert counts / 2000 == pytest.approx([0.1, *[0.225] * 4], abs=0.025)
 
 
+@pytest.mark.parametrize("simultaneous", [False, True])
+def test_a_predator_can_take_the_preys_cell_only_if_the_prey_moves_first(simultaneous):
+    followed = []
+    for seed in range(10):
+        env = simple.parallel_env(simultaneous=simultaneous, restlessness=1)
+        env.reset(seed=seed, options={"predators": [(14, 15)] * 4})
+        step(env, EAST, STAY, STAY, STAY)
+        followed.append(cells(env)[0] == (15, 15))
+    assert any(followed) == simultaneous
+
+
 def test_starts_are_distinct_and_reach_every_cell_but_the_preys():
     env, seen = simple.parallel_env(size=5), set()
     for seed in range(80):

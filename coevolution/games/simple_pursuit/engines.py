@@ -72,9 +72,8 @@ def _compiled(
         nodes["code"].clip(-_LONGEST, _LONGEST).astype(np.int16),
     )
     depth = max(tree.depth for tree in trees)
-    return play_trees(
-        symbols, codes, bounds, depth, views, starts, prey_tacks, size, rules.variant == "blocking", sensing
-    )
+    options = size, rules.variant == "blocking", sensing, rules.simultaneous
+    return play_trees(symbols, codes, bounds, depth, views, starts, prey_tacks, *options)
 
 
 def _through_env(rules: SimpleRules, jobs: Sequence[tuple[gp.Tree, int]]) -> list[tuple[bool, int, float]]:

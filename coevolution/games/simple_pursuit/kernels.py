@@ -70,6 +70,7 @@ def play_trees(
     size: int,
     blocking: bool,
     sensing: bool,
+    simultaneous: bool,
 ) -> tuple[Array, Array, Array]:
     """Captures, turns and fitness by `[tree, match]`. `views` is each `perceive` can give, in table order."""
     shape, limit, half = (len(bounds) - 1, len(starts)), prey_tacks.shape[1], size // 2
@@ -91,7 +92,7 @@ def play_trees(
                 for agent in range(PREDATORS):
                     dx, dy, crowded = perceive(xs, ys, agent, size, sensing)
                     tacks[agent] = stack[0, (crowded * size + dy + half) * size + dx + half]
-                advance(xs, ys, tacks, prey_tacks[match, turn], size, blocking)
+                advance(xs, ys, tacks, prey_tacks[match, turn], size, blocking, simultaneous)
                 turn += 1
                 captured, reward = judge(xs, ys, size, limit, turn == limit)
                 total += reward

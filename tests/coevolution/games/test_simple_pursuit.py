@@ -36,7 +36,7 @@ CHASER = f"(IfThenElse Crowded North {CHASER})"
 @pytest.mark.parametrize("variant", ["blocking", "sharing", "sensing"])
 @pytest.mark.parametrize(("size", "turns"), [(5, 25), (6, 25), (30, 30), (120, 5)])
 def test_the_engines_agree_exactly(variant, size, turns, rng):
-    rules = SimpleRules(variant=variant, size=size, max_cycles=turns)
+    rules = SimpleRules(variant=variant, size=size, max_cycles=turns, simultaneous=size == 6)
     far = "(IfThenElse (LessThan (MD (CellOfSelf East) (CellOfPrey West)) 65537) East North)"
     trees = [*gp.Builder(LANGUAGE).ramped_half_and_half(12, rng, depths=(3, 6)), parse(far), parse(CHASER)]
     fast, true = (simple_pursuit.play(trees, range(4), rules, compute) for compute in (CPU, ENV))
