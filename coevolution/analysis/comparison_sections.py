@@ -99,7 +99,7 @@ def _difference(row: Summary) -> str:
 
 def _finding(rows: Sequence[Summary]) -> str:
     first, *rest = rows
-    if not rest or any(row.seeds < 2 for row in rows):
+    if all(math.isnan(row.difference_low) for row in rest):
         return ""
     clear = [f"{r.variant} {_difference(r)}" for r in rest if r.difference_low > 0 or r.difference_high < 0]
     opening = f"The {first.side} champions of {first.variant} score {first.score:.1%}."

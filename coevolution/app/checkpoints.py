@@ -75,9 +75,9 @@ class Stretch:
 
 
 def read_log(
-    paths: Sequence[Path], species: Sequence[Species[Any]] = ()
+    paths: Sequence[Path], species: Sequence[Species[Any]] = (), *, as_text: bool = False
 ) -> tuple[list[Row], dict[str, list[Famous]]]:
-    """The rows of these stretches, and the halls of fame of these species."""
+    """The rows of these stretches, and the halls of fame of these species, whose individuals may stay text."""
     rows: list[Row] = []
     kinds = {kind.name: kind for kind in species}
     halls: dict[str, list[Famous]] = {name: [] for name in kinds}
@@ -87,7 +87,7 @@ def read_log(
         rows += log["rows"]
         for name, number, text, *scores in log["famous"]:
             if name in kinds:
-                halls[name].append(Famous(number, kinds[name].loads(text), *scores))
+                halls[name].append(Famous(number, text if as_text else kinds[name].loads(text), *scores))
     return rows, halls
 
 

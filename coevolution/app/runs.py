@@ -21,7 +21,7 @@ from coevolution.analysis.history import Budget, History, Row
 from coevolution.app import config
 from coevolution.app.checkpoints import Stretch, dump_sides, load_side, read_arrays, read_log
 from coevolution.app.files import DRAFT_SUFFIX, write_atomically
-from coevolution.core import Experiment, Famous, State
+from coevolution.core import Experiment, State
 from coevolution.core.settings import as_table
 
 FORMAT = 1
@@ -95,10 +95,18 @@ class Run:
             costs = [(1, sum(row[column] for column in bred), row["matches"]) for row in rows]
         return [Budget(*spent) for spent in np.cumsum(costs, axis=0).tolist()]
 
-    def halls(self) -> dict[str, list[Famous]]:
-        """Each side's hall of fame, without the cost of reading the whole `history`."""
+    def leaders_after(self, counts: Sequence[int]) -> list[list[Any]]:
+        """For each count of generations, each side's latest hall-of-fame entry. No others are parsed."""
+        species = self.experiment.game.species
         with self._reading("records"):
-            return read_log(self._stretches(self._read("checkpoint.json")), self.experiment.game.species)[1]
+            _, halls = read_log(self._stretches(self._read("checkpoint.json")), species, as_text=True)
+            return [
+                [
+                    kind.loads([each for each in halls[kind.name] if each.generation < count][-1].individual)
+                    for kind in species
+                ]
+                for count in counts
+            ]
 
     @property
     def champions(self) -> dict[str, Any]:

@@ -66,11 +66,9 @@ def compare(study: Study, out: str | Path, compute: Compute | None = None) -> Co
 
 def _stages(run: Run) -> list[_Stage]:
     """The milestones, and then the champions."""
-    spent, halls = run.spending(), run.halls().values()
-    stages = []
-    for end in np.linspace(1, len(spent), MILESTONES).round().astype(int).tolist():
-        latest = [next(each for each in reversed(hall) if each.generation < end) for hall in halls]
-        stages.append(_Stage(spent[end - 1], [each.individual for each in latest]))
+    spent = run.spending()
+    ends = np.linspace(1, len(spent), MILESTONES).round().astype(int).tolist()
+    stages = [_Stage(spent[end - 1], best) for end, best in zip(ends, run.leaders_after(ends), strict=True)]
     return [*stages, _Stage(spent[-1], list(run.champions.values()))]
 
 

@@ -136,6 +136,12 @@ def test_pursuit_variants_with_their_own_rules_end_in_results_that_load_and_a_re
     assert results.summary()[0].high == pytest.approx(
         statistics.mean(scores) + 12.7062 * abs(scores[0] - scores[1]) / 2
     )
+    first = [each for each in results.progress if (each.run, each.side) == ("majority/seed-1", "predator")]
+    hall = Run(out / "majority/seed-1").history().halls["predator"]
+    assert [(each.generations, each.size) for each in (first[0], first[-1])] == [
+        (1, len(hall[0].individual)),
+        (12, len(hall[-1].individual)),
+    ]
     page = (out / "report.html").read_text()
     assert "under the rules of the predator" in page
     assert "game.rules.burrow_time" in page
