@@ -3,6 +3,7 @@
 import multiprocessing.connection
 import os
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent import futures
@@ -83,6 +84,8 @@ def _serve(lifeline: multiprocessing.connection.Connection) -> None:
 
     def end_with_study() -> None:
         multiprocessing.connection.wait([lifeline])
+        for child in multiprocessing.active_children():
+            child.kill()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -91,4 +94,9 @@ def _serve(lifeline: multiprocessing.connection.Connection) -> None:
 
 def _finish(path: Path, compute: Compute, plugins: Sequence[str]) -> None:
     import_plugins(plugins)
-    training.resume(path, compute=compute)
+    try:
+        training.resume(path, compute=compute)
+    finally:
+        # A game's own processes idle for minutes, and a worker cannot end before its children do.
+        if multiprocessing.active_children() and (loky := sys.modules.get("joblib.externals.loky")):
+            loky.get_reusable_executor(reuse=True).shutdown()

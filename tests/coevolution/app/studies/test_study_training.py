@@ -41,6 +41,16 @@ class Fragile(CountingOnes):
         return super().play(lineup, rng, compute)
 """
 
+BUSY = """
+from coevolution.games.counting_ones import CountingOnes
+from coevolution.games.episodes import in_processes
+
+class Busy(CountingOnes):
+    def play(self, lineup, rng, compute):
+        in_processes(list, range(200), compute.workers)
+        return super().play(lineup, rng, compute)
+"""
+
 
 @pytest.fixture
 def write(tmp_path):
@@ -150,3 +160,12 @@ def test_a_lost_worker_is_replaced_and_a_failing_run_stops_no_other(python, writ
         in said
     )
     assert stored(tmp_path / "runs/ones/once/seed-1") == stored(tmp_path / "runs/ones/sound/seed-1")
+
+
+def test_a_study_ends_when_its_game_has_started_processes_of_its_own(python, write, tmp_path):
+    (tmp_path / "busy.py").write_text(BUSY)
+    write("seeds = 1\n[variants.busy]\npreset = 'counting-ones-diploid'\ngenerations = 1\ngame = 'Busy'")
+    study = python("-m", "coevolution", "study", "ones.toml", "--workers", 2, "--plugin", "busy")
+    said = study.communicate(timeout=200)[0]
+    assert "busy/seed-1: finished" in said
+    assert "leaked" not in said
