@@ -45,6 +45,13 @@ def engine(lineup, rng):
     return np.median(rates)
 
 
+def distinct_share(lineup):
+    """The share of the matches that the engine has to play, since the others are duplicates."""
+    sequences = {network.circuit.generate(1_000).tobytes() for network in lineup[0]}
+    predictors = [network.circuit for network in (*lineup[1], *lineup[2])]
+    return len(sequences) / len(lineup[0]) * len(set(predictors)) / len(predictors)
+
+
 def main():
     experiment = configure(preset="linear-three-player", settings={"generations": 500, "seed": 1})
     rng, start = np.random.default_rng(0), time.perf_counter()
@@ -54,10 +61,12 @@ def main():
         if generation.state.generation in GENERATIONS
     }
     print(f"500 generations of the full game on one core: {time.perf_counter() - start:.1f} s\n")
-    print("| Generation | NumPy | cpu, 1 core | Against NumPy |\n|--:|--:|--:|--:|")
+    print("| Generation | NumPy | cpu, 1 core | Against NumPy | Counting only distinct matches |")
+    print("|--:|--:|--:|--:|--:|")
     for number, lineup in lineups.items():
         slow, fast = baseline(lineup, rng), engine(lineup, rng)
-        print(f"| {number} | {slow:,.0f} | {fast:,.0f} | {fast / slow:,.0f}× |")
+        ratios = f"{fast / slow:,.0f}× | {distinct_share(lineup) * fast / slow:,.0f}×"
+        print(f"| {number} | {slow:,.0f} | {fast:,.0f} | {ratios} |")
 
 
 if __name__ == "__main__":
