@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from coevolution.analysis.intervals import mean_interval, welch_interval
 
 
@@ -33,6 +35,7 @@ class Summary(NamedTuple):
     """A variant's means over its seeds. The intervals are 95% ones, and NaN for a single seed.
 
     Attributes:
+        low, high: Cut off at 0 and 1, as payoffs are.
         difference: From `baseline`, which is the first variant with this side.
     """
 
@@ -81,7 +84,7 @@ class Comparison:
                 gap = (0.0, 0.0) if variant == baseline else welch_interval(scores, yardstick)
                 rows.append(
                     Summary(
-                        variant, side, len(runs), fmean(scores), *mean_interval(scores),
+                        variant, side, len(runs), fmean(scores), *np.clip(mean_interval(scores), 0, 1).tolist(),
                         baseline, fmean(scores) - fmean(yardstick), *gap,
                         *(fmean(getattr(run, field) for run in runs) for field in Summary._fields[-4:]),
                     )

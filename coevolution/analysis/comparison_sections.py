@@ -115,7 +115,8 @@ def _dots(
     for place, row in enumerate(rows):
         colour, scores = style.colour(colours[row.variant]), [run.score for run in variants[row.variant]]
         axes.plot(scores, [place + 0.15] * len(scores), "o", color=colour, alpha=0.45, markersize=4)
-        axes.errorbar(row.score, place - 0.12, xerr=row.high - row.score, fmt="D", color=colour, capsize=3)
+        reach = [[max(row.score - row.low, 0)], [max(row.high - row.score, 0)]]
+        axes.errorbar(row.score, place - 0.12, xerr=reach, fmt="D", color=colour, capsize=3)
     axes.set_yticks(range(len(rows)), [row.variant for row in rows])
     axes.set(xlim=(-0.02, 1.02), ylim=(len(rows) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -133,8 +133,9 @@ def test_pursuit_variants_with_their_own_rules_end_in_results_that_load_and_a_re
             1 - results.cross_play["predator"][host][guest]
         )
     scores = [each.score for each in results.scores if (each.variant, each.side) == ("majority", "predator")]
-    assert results.summary()[0].high == pytest.approx(
-        statistics.mean(scores) + 12.7062 * abs(scores[0] - scores[1]) / 2
+    centre, reach = statistics.mean(scores), 12.7062 * abs(scores[0] - scores[1]) / 2
+    assert results.summary()[0][4:6] == pytest.approx(
+        (max(centre - reach, 0), min(centre + reach, 1)), abs=1e-4
     )
     first = [each for each in results.progress if (each.run, each.side) == ("majority/seed-1", "predator")]
     hall = Run(out / "majority/seed-1").history().halls["predator"]
