@@ -81,10 +81,11 @@ class Comparison:
             yardstick = [run.score for run in variants[baseline]]
             for variant, runs in variants.items():
                 scores = [run.score for run in runs]
+                low, high = np.clip(mean_interval(scores), 0, 1).tolist()
                 gap = (0.0, 0.0) if variant == baseline else welch_interval(scores, yardstick)
                 rows.append(
                     Summary(
-                        variant, side, len(runs), fmean(scores), *np.clip(mean_interval(scores), 0, 1).tolist(),
+                        variant, side, len(runs), fmean(scores), low, high,
                         baseline, fmean(scores) - fmean(yardstick), *gap,
                         *(fmean(getattr(run, field) for run in runs) for field in Summary._fields[-4:]),
                     )
