@@ -22,7 +22,7 @@ def dump_sides(state: State, species: Sequence[Species[Any]]) -> list[dict[str, 
             "members": list(map(kind.dumps, side.members)),
             "sample": list(map(kind.dumps, side.sample)),
             "paused": side.paused,
-            "before": [list(map(kind.dumps, group)) for group in side.before or ()],
+            "before": [list(map(kind.dumps, group)) for pair in side.before for group in pair],
         }
         for kind, side in zip(species, state.sides, strict=True)
     ]
@@ -37,7 +37,7 @@ def load_side(stored: dict[str, Any], kind: Species[Any], hall: list[Famous]) ->
         sample=sample,
         hall=hall,
         paused=stored["paused"],
-        before=(before[0], before[1]) if before else None,
+        before=list(zip(before[::2], before[1::2], strict=True)),
     )
 
 

@@ -26,13 +26,13 @@ class Famous(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Side:
-    """One population. `before` holds `members` and `sample` as they were before it last bred."""
+    """One population. `before` holds `members` and `sample` as they were before its latest breedings."""
 
     members: list[Any]
     sample: list[Any] = field(default_factory=list)
     hall: list[Famous] = field(default_factory=list)
     paused: bool = False
-    before: tuple[list[Any], list[Any]] | None = None
+    before: list[tuple[list[Any], list[Any]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +111,7 @@ def advance(experiment: Experiment, state: State, compute: Compute) -> Generatio
         side = replace(side, paused=bool(pauses[i]))
         report = SideReport(members=side.members, dominance=dominance[i], paused=side.paused)
         if side.before and experiment.schedule.rewinds(dominance[i]):
-            side = replace(side, members=side.before[0], sample=side.before[1], before=None)
+            side = replace(side, members=side.before[0][0], sample=side.before[0][1], before=side.before[1:])
         elif i in payoffs and (not side.paused or state.generation == 0):
             side, report = _breed(experiment, species, side, report, payoffs[i], state.generation, rng)
         sides.append(side)
@@ -180,7 +180,7 @@ def _breed(
             *side.hall,
             Famous(generation, members[best], float(cohort.performance[best]), float(mean_payoffs[best])),
         ],
-        before=(side.members, side.sample) if experiment.schedule.rewinds(1.0) else None,
+        before=[(side.members, side.sample), *side.before][: experiment.schedule.memory()],
     )
     return bred, replace(report, members=members, cohort=cohort, choice=choice)
 

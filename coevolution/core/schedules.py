@@ -20,6 +20,10 @@ class Schedule(Named):
         """Whether a side goes back to the population that it had before it last bred."""
         return False
 
+    def memory(self) -> int:
+        """How many breedings in a row can be taken back."""
+        return 0
+
 
 class Regular(Schedule):
     """Every side breeds in every generation."""
@@ -44,10 +48,15 @@ class Rewinding(Interleaved):
     """Interleaving that also takes back a side's last breeding when its dominance passes `rewind_above`.
 
     Ours, not the thesis's: pausing alone cannot bring a side back within reach once it is out of it.
+    While the side stays that far ahead it goes on back, by up to `depth` breedings.
     """
 
     name = "rewinding"
     rewind_above: Threshold = 0.97
+    depth: Annotated[int, Field(ge=1, le=100)] = 10
+
+    def memory(self) -> int:
+        return self.depth
 
     def rewinds(self, dominance: float) -> bool:
         return dominance > self.rewind_above

@@ -73,6 +73,14 @@ def test_rewinding_takes_back_a_breeding():
     assert ages == {"interleaved": [1] * 4, "rewinding": [0] * 4}
 
 
+@pytest.mark.parametrize(("depth", "ages"), [(1, [3, 3, 3]), (2, [3, 2, 2]), (10, [3, 2, 1])])
+def test_rewinding_goes_on_back_while_a_side_stays_far_ahead(depth, ages):
+    even = experiment(game=Handicap(start=0), schedule=core.Rewinding(depth=depth), generations=4)
+    uneven = experiment(game=Handicap(start=50), schedule=even.schedule, generations=7)
+    later = core.evolve(uneven, list(core.evolve(even))[-1].state)
+    assert [generation.state.sides[1].members[0] for generation in later] == ages
+
+
 def test_a_run_can_stop_at_a_total_of_breedings():
     generations = list(
         core.evolve(experiment(schedule="stepwise", teachers="all-against-all", generations=99, breedings=9))
