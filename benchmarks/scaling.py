@@ -1,0 +1,84 @@
+"""The cpu engine on inputs that it was not tuned on, and each preset's speed, on one core.
+
+Usage: python benchmarks/scaling.py
+"""
+
+import time
+from pathlib import Path
+
+import deap_baseline
+import numpy as np
+from engine import PAIRINGS, WORKLOADS, read_workload
+
+import gp
+from coevolution.app.config import configure
+from coevolution.app.presets import presets
+from coevolution.core import Compute, evolve
+from coevolution.games import pursuit
+from coevolution.games.pursuit.language import TEAMS, language
+from pursuit_env import Rules
+
+HELD_OUT = sorted((Path(__file__).parent / "workloads" / "held-out").glob("*.json.gz"))
+PRESET_GENERATIONS = 8
+
+
+def rates(pairs, rules):
+    """Matches and turns a second: the best of three."""
+    seconds = []
+    for _ in range(3):
+        start = time.perf_counter()
+        turns = [pursuit.play(*pair, seed=0, rules=rules, workers=1).turns for pair in pairs]
+        seconds.append(time.perf_counter() - start)
+    return sum(t.size for t in turns) / min(seconds), sum(int(t.sum()) for t in turns) / min(seconds)
+
+
+def pairs_of(path):
+    trees = read_workload(path)
+    return [(trees[a], trees[b]) for a, b in PAIRINGS]
+
+
+def inputs():
+    usual, rng = pairs_of(WORKLOADS[2]), np.random.default_rng(0)
+    (predators, prey), _ = usual
+    deep = [[gp.Builder(language(t), getattr(pursuit.Pursuit(), f"{t}_primitives")).full(10, rng) for _ in range(150)] for t in TEAMS]
+    cases = {
+        WORKLOADS[2].name.removesuffix(".json.gz"): (usual, Rules()),
+        "2 predators": (usual, Rules(predators=2)),
+        "16 predators": (usual, Rules(predators=16)),
+        "board of 20": (usual, Rules(size=20)),
+        "board of 500": (usual, Rules(size=500)),
+        f"random trees of {np.mean(list(map(len, deep[0]))):,.0f} nodes": ([deep], Rules()),
+        "10 × 10 trees": ([(predators[:10], prey[:10])], Rules()),
+        "7,000 × 100 trees": ([([gp.crossover(a, b, rng) for a in predators for b in predators[:10]], prey)], Rules()),
+    }
+    print("| Input | Matches/s | Million turns/s | Against DEAP |\n|---|--:|--:|--:|")
+    for path in HELD_OUT:
+        matches, turns = rates(pairs_of(path), Rules())
+        ratio = matches / deap_baseline.matches_per_second(path)
+        print(f"| last generation of {path.name.removesuffix('.json.gz')} | {matches:,.0f} | {turns / 1e6:.0f} | {ratio:.0f}× |")
+    for name, case in cases.items():
+        matches, turns = rates(*case)
+        print(f"| {name} | {matches:,.0f} | {turns / 1e6:.0f} | |")
+
+
+def each_preset():
+    print(f"\n| Preset | ms a generation (1 to {PRESET_GENERATIONS}) | Turns/s, against the default |\n|---|--:|--:|")
+    default = None
+    for name in presets():
+        experiment = configure(preset=name, settings={"generations": 1 + PRESET_GENERATIONS})
+        generations = evolve(experiment, compute=Compute(workers=1))
+        next(generations)
+        start = time.perf_counter()
+        *_, last = generations
+        seconds, share = (time.perf_counter() - start) / PRESET_GENERATIONS, ""
+        if experiment.game.name == "pursuit" and name != "quick":
+            predators, prey = (side.members for side in last.state.sides)
+            turns = rates([(predators, prey[:100])], experiment.game.rules)[1]
+            default = default or turns
+            share = f"{turns / default:.2f}"
+        print(f"| {name} | {1000 * seconds:,.1f} | {share} |")
+
+
+if __name__ == "__main__":
+    inputs()
+    each_preset()
