@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 Count = Annotated[int, Field(ge=0, le=100_000)]
 Positive = Annotated[int, Field(ge=1, le=100_000)]
@@ -60,6 +60,19 @@ def read_assignment(text: str) -> tuple[str, object]:
         return key, tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
         return key, value
+
+
+def read_as(kind: type) -> PlainValidator:
+    """Lets a field hold a dataclass that checks itself, such as a world's rules, and be given as a table."""
+
+    def read(given: object) -> object:
+        if isinstance(given, dict):
+            return kind(**checked_table(given, (field.name for field in dataclasses.fields(kind))))
+        if not isinstance(given, kind):
+            raise ValueError(f"must be a table of settings, not {given!r}")
+        return given
+
+    return PlainValidator(read)
 
 
 def checked_table(table: dict[str, object], keys: Iterable[str]) -> dict[str, object]:

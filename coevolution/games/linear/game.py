@@ -1,6 +1,5 @@
 """The linear game for the loop. Each role is either a population of networks or a fixed set of players."""
 
-import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -8,13 +7,13 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from coevolution.analysis.entropy import LARGEST_WINDOW, order, period
 from coevolution.analysis.history import History
 from coevolution.analysis.sections import Section
 from coevolution.core import Compute, Game, Lineup, Played
-from coevolution.core.settings import checked_table
+from coevolution.core.settings import read_as
 from coevolution.games.linear.engines import Correct, Matches, play_match, through_env
 from coevolution.games.linear.fixed import MAX_ORDER, Counting, Pattern
 from coevolution.games.linear.generator_sets import patterns_named
@@ -27,15 +26,6 @@ Order = Annotated[int, Field(ge=0, le=MAX_ORDER)]
 Cast = dict[str, list[Any]]
 
 _LONGEST_PATTERN_SHOWN = 70
-
-
-def _rules(given: object) -> LinearRules:
-    if isinstance(given, dict):
-        fields: dict[str, Any] = checked_table(given, (f.name for f in dataclasses.fields(LinearRules)))
-        return LinearRules(**fields)
-    if not isinstance(given, LinearRules):
-        raise ValueError(f'must be a table of rules, such as scoring = "A", not {given!r}')
-    return given
 
 
 def _patterns(given: object) -> object:
@@ -55,7 +45,7 @@ class Linear(Game):
 
     name = "linear"
     engines = ("cpu", "env")
-    rules: Annotated[LinearRules, PlainValidator(_rules)] = LinearRules()
+    rules: Annotated[LinearRules, read_as(LinearRules)] = LinearRules()
     evaders: Annotated[list[str], BeforeValidator(_patterns)] = Field(default=[], max_length=10_000)
     pursuer_order: Order | None = None
     partner_order: Order | None = None

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, model_validator
 
 import gp
 from coevolution.analysis.history import History
 from coevolution.analysis.sections import Section
 from coevolution.core import Compute, Game, Lineup, Played
+from coevolution.core.settings import read_as
 from coevolution.games.pursuit import matches, strategies
 from coevolution.games.pursuit.engines.results import Results
 from coevolution.games.pursuit.language import TEAMS, Team, check_protocol, foreign_symbols, language
@@ -23,14 +24,6 @@ from pursuit_env.starts import Starts, random_starts
 
 #: Capture places and turns are counted exactly up to these, and in so many equal bins beyond.
 MAP_BINS, TURN_BINS = 128, 1_000
-
-
-def _rules(given: object) -> Rules:
-    if isinstance(given, dict):
-        return strategies.read_rules(given)
-    if not isinstance(given, Rules):
-        raise ValueError(f"must be a table of rules, such as size = 90, not {given!r}")
-    return given
 
 
 class _Team(TreeSpecies):
@@ -60,7 +53,7 @@ class Pursuit(Game):
     """
 
     name = "pursuit"
-    rules: Annotated[Rules, PlainValidator(_rules)] = Rules()
+    rules: Annotated[Rules, read_as(Rules)] = Rules()
     predator_primitives: list[str] = Field(
         default=[
             "IfThenElse",

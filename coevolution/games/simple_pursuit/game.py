@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import PlainValidator
 
 import gp
 from coevolution.analysis.intervals import wilson
 from coevolution.core import Compute, Game, Lineup, Played
-from coevolution.core.settings import Positive, as_table, checked_table
+from coevolution.core.settings import Positive, read_as
 from coevolution.games.episodes import play_episode, save_episode
 from coevolution.games.simple_pursuit.engines import ENGINES, MAX_TURNS, Results, play
 from coevolution.games.simple_pursuit.language import LANGUAGE, policy
@@ -21,14 +20,6 @@ from coevolution.games.trees import Breeding, TreeSpecies
 from pursuit_env.simple import SimpleEnv, SimpleRules
 
 FORMAT = "simple-pursuit-tree 1"
-
-
-def _rules(given: object) -> SimpleRules:
-    if isinstance(given, SimpleRules):
-        return given
-    if not isinstance(given, dict):
-        raise ValueError(f"must be a table of rules, such as size = 30, not {given!r}")
-    return SimpleRules(**checked_table(given, as_table(SimpleRules())))  # type: ignore[arg-type]
 
 
 class _Packs(TreeSpecies):
@@ -53,7 +44,7 @@ class SimplePursuit(Game):
 
     name = "simple-pursuit"
     engines: ClassVar[tuple[str, ...]] = ENGINES
-    rules: Annotated[SimpleRules, PlainValidator(_rules)] = SimpleRules()
+    rules: Annotated[SimpleRules, read_as(SimpleRules)] = SimpleRules()
     trials: Positive = 10
     payoff: Literal["fitness", "capture"] = "fitness"
     breeding: Breeding = Breeding()
