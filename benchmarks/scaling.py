@@ -40,7 +40,13 @@ def pairs_of(path):
 def inputs():
     usual, rng = pairs_of(WORKLOADS[2]), np.random.default_rng(0)
     (predators, prey), _ = usual
-    deep = [[gp.Builder(language(t), getattr(pursuit.Pursuit(), f"{t}_primitives")).full(10, rng) for _ in range(150)] for t in TEAMS]
+    deep = [
+        [
+            gp.Builder(language(t), getattr(pursuit.Pursuit(), f"{t}_primitives")).full(10, rng)
+            for _ in range(150)
+        ]
+        for t in TEAMS
+    ]
     cases = {
         WORKLOADS[2].name.removesuffix(".json.gz"): (usual, Rules()),
         "2 predators": (usual, Rules(predators=2)),
@@ -49,20 +55,25 @@ def inputs():
         "board of 500": (usual, Rules(size=500)),
         f"random trees of {np.mean(list(map(len, deep[0]))):,.0f} nodes": ([deep], Rules()),
         "10 × 10 trees": ([(predators[:10], prey[:10])], Rules()),
-        "7,000 × 100 trees": ([([gp.crossover(a, b, rng) for a in predators for b in predators[:10]], prey)], Rules()),
+        "7,000 × 100 trees": (
+            [([gp.crossover(a, b, rng) for a in predators for b in predators[:10]], prey)],
+            Rules(),
+        ),
     }
     print("| Input | Matches/s | Million turns/s | Against DEAP |\n|---|--:|--:|--:|")
     for path in HELD_OUT:
         matches, turns = rates(pairs_of(path), Rules())
         ratio = matches / deap_baseline.matches_per_second(path)
-        print(f"| last generation of {path.name.removesuffix('.json.gz')} | {matches:,.0f} | {turns / 1e6:.0f} | {ratio:.0f}× |")
+        print(f"| end of {path.name.split('.')[0]} | {matches:,.0f} | {turns / 1e6:.0f} | {ratio:.0f}× |")
     for name, case in cases.items():
         matches, turns = rates(*case)
         print(f"| {name} | {matches:,.0f} | {turns / 1e6:.0f} | |")
 
 
 def each_preset():
-    print(f"\n| Preset | ms a generation (1 to {PRESET_GENERATIONS}) | Turns/s, against the default |\n|---|--:|--:|")
+    print(
+        f"\n| Preset | ms a generation (1 to {PRESET_GENERATIONS}) | Turns/s, against the default |\n|---|--:|--:|"
+    )
     default = None
     for name in presets():
         experiment = configure(preset=name, settings={"generations": 1 + PRESET_GENERATIONS})

@@ -36,7 +36,12 @@ def timed(function):
 
 def generation_costs(population, generations, folder):
     """Milliseconds a generation, past the first fifth of a run in which both sides always breed."""
-    settings = {"population": population, "archive": population // 10, "generations": generations, "schedule": "regular"}
+    settings = {
+        "population": population,
+        "archive": population // 10,
+        "generations": generations,
+        "schedule": "regular",
+    }
     marks = []
     with (
         mock.patch.object(cpu, "play_block", timed(cpu.play_block)) as kernel,
@@ -55,7 +60,11 @@ def generation_costs(population, generations, folder):
 def command(*arguments):
     """Seconds, and peak megabytes."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "coevolution", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "coevolution", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"pursuit {arguments} failed")
@@ -82,7 +91,9 @@ def commands(folder):
     if "--full" in sys.argv:
         last = folder / f"run-{len(runs) - 1}"
         print("| `pursuit report` of that run | {:.1f} | {:.0f} |".format(*command("report", last)))
-        print(f"\nThe default run's records take {sum(f.stat().st_size for f in last.glob('records/*')) / 1e6:.0f} MB.")
+        print(
+            f"\nThe default run's records take {sum(f.stat().st_size for f in last.glob('records/*')) / 1e6:.0f} MB."
+        )
 
 
 def main(folder):
@@ -91,8 +102,13 @@ def main(folder):
     print(f"\nDEAP plays 80 matches in {80_000 / deap_baseline.matches_per_second(WORKLOADS[2]):.0f} ms.\n")
     print("| Population | Playing, ms | All the rest, ms | Of which recording, ms |\n|--:|--:|--:|--:|")
     for population, generations in ((700, 100), (7_000, 10)):
-        print("| {:,} | {:.0f} | {:.0f} | {:.1f} |".format(population, *generation_costs(population, generations, folder)))
-    seconds = train(configure(preset="quick", settings={"generations": 5_500}), folder / "long").history().table["seconds"]
+        print(
+            "| {:,} | {:.0f} | {:.0f} | {:.1f} |".format(
+                population, *generation_costs(population, generations, folder)
+            )
+        )
+    run = train(configure(preset="quick", settings={"generations": 5_500}), folder / "long")
+    seconds = run.history().table["seconds"]
     first, last = 1000 * seconds[50:550].mean(), 1000 * seconds[-500:].mean()
     print(f"\n`quick` takes {first:.1f} ms a generation up to generation 550, and {last:.1f} ms up to 5,500.")
 

@@ -52,7 +52,10 @@ def measures(runs):
     conr = {team: pursuit.load(f"thesis/conr-{team}").tree for team in ("predator", "prey")}
 
     panel = capture_rates(packs, prey)
-    yield "a default pack, other default runs' prey", over((panel.sum(axis=1) - panel.diagonal()) / (len(prey) - 1))
+    yield (
+        "a default pack, other default runs' prey",
+        over((panel.sum(axis=1) - panel.diagonal()) / (len(prey) - 1)),
+    )
     yield "a default pack, its own prey", over(panel.diagonal())
     yield "a default pack, thesis/conr-prey", over(capture_rates(packs, [conr["prey"]])[:, 0])
     yield "thesis/conr-predator, a default prey", over(capture_rates([conr["predator"]], prey)[0])

@@ -50,7 +50,7 @@ class RayWorkers:
             try:
                 import ray
             except ModuleNotFoundError:
-                raise ValueError("--ray needs Ray: pip install 'pursuit-coevolution[ray]'") from None
+                raise ValueError('--ray needs Ray: pip install ".[ray]"') from None
             if local and not ray.util.get_node_ip_address().startswith("127."):
                 raise ValueError("Ray is already imported, and would listen on the network: give its address")
             options: dict[str, Any] = {"num_cpus": cores, "include_dashboard": False} if local else {}
