@@ -1,6 +1,5 @@
 """Many matches at once, with every agent's observations and actions in one array each."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ from pursuit_env.actions import checked_actions
 from pursuit_env.layout import RUNNING, TIMEOUT
 from pursuit_env.observations import Observation
 from pursuit_env.rewards import Rewards, Shaping, checked_shaping, payoffs, shaped_step
-from pursuit_env.rules import Rules
+from pursuit_env.rules import Rules, with_options
 from pursuit_env.starts import Seed, checked_starts, random_starts
 from pursuit_env.worlds import Worlds
 
@@ -21,7 +20,7 @@ ArrayInfos = dict[str, Any]
 
 
 class ArrayEnv:
-    """`count` worlds in step. Agents are in the order of `rules.agents`. See `docs/environment.md`."""
+    """`count` worlds in step. Agents are in the order of `rules.agents`. See `docs/training.md`."""
 
     def __init__(
         self,
@@ -36,7 +35,7 @@ class ArrayEnv:
         if not isinstance(count, int | np.integer) or count < 1:
             raise ValueError(f"the number of worlds must be a whole number, 1 or more, not {count!r}")
         self.count = count
-        self.rules = dataclasses.replace(rules or Rules(), **options)
+        self.rules = with_options(Rules, rules, options)
         self.shaping = checked_shaping(shaping)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.worlds = Worlds(self.rules, count)

@@ -1,10 +1,11 @@
 """The options of the extended pursuit world, and the names of its actions and endings."""
 
 import numbers
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 
 class Tack(IntEnum):
@@ -43,12 +44,21 @@ _RANGES = {
 }
 _OPTIONAL = ("burrow_time", "sight")
 
+AnyRules = TypeVar("AnyRules", bound=Any)
+
 
 def whole_number(name: str, value: object, low: int, high: int, alternative: str = "") -> int:
     """An option as a plain `int`, or a `ValueError` that gives its range."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
         raise ValueError(f"{name} must be a whole number from {low} to {high:,}{alternative}, not {value!r}")
     return int(value)
+
+
+def with_options(kind: type[AnyRules], rules: AnyRules | None, options: Mapping[str, Any]) -> AnyRules:
+    """An environment's rules, or by default its kind's, with the fields that were given as keywords."""
+    if rules is not None and not isinstance(rules, kind):
+        raise TypeError(f"rules must be a {kind.__name__}, not {rules!r}: give options as keywords")
+    return replace(rules or kind(), **options)
 
 
 class Params(NamedTuple):

@@ -1,6 +1,5 @@
 """One team against a fixed opponent, as a native Gymnasium `VectorEnv`."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from pursuit_env.learners import DEFAULT_OPPONENTS, Learner, learner_spaces, tea
 from pursuit_env.observations import Observation
 from pursuit_env.opponents import Opponent, Pool
 from pursuit_env.rewards import Rewards, Shaping
-from pursuit_env.rules import Rules
+from pursuit_env.rules import Rules, with_options
 from pursuit_env.teams import members, rival, share
 
 
@@ -40,7 +39,7 @@ class TeamVectorEnv(VectorEnv):
         """`options` are fields of `Rules`, and override those of `rules`."""
         if render_mode is not None:
             raise ValueError("a TeamVectorEnv does not render; watch a TeamEnv instead")
-        self.rules = rules = dataclasses.replace(rules or Rules(), **options)
+        self.rules = rules = with_options(Rules, rules, options)
         self._team = team = team_of(learner)
         self._members = members(team, rules)
         self._seats = rules.predators if learner == "predator" else 1

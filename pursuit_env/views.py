@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from pursuit_env.actions import Action, checked_actions
+from pursuit_env.adapter import Infos, Observations, Step
 from pursuit_env.history import Log
 from pursuit_env.learners import DEFAULT_OPPONENTS, Learner, learner_spaces, team_of
 from pursuit_env.observations import Observation
 from pursuit_env.opponents import Opponent, Pool
-from pursuit_env.parallel import Infos, Observations, PursuitEnv
+from pursuit_env.parallel import PursuitEnv
 from pursuit_env.rules import Rules
 from pursuit_env.starts import Seed
 from pursuit_env.teams import Team, members, rival
@@ -82,9 +83,7 @@ class TeamParallelEnv(ParallelEnv):
         self._rng, self.agents = rng, self.possible_agents.copy()
         return self._own(observations), self._own(infos)
 
-    def step(
-        self, actions: Mapping[str, Action]
-    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+    def step(self, actions: Mapping[str, Action]) -> Step:
         if taken := [agent for agent in self._rivals if agent in actions]:
             raise ValueError(f"the opponent plays {taken[0]}: give no action for it")
         answers = self._opponent.answer(self.world.worlds.observe())[0] if self.agents else []

@@ -1,92 +1,55 @@
 """The linear game as a PettingZoo `ParallelEnv`."""
 
-import dataclasses
-import operator
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from numpy.typing import NDArray
-from pettingzoo import AECEnv, ParallelEnv
-from pettingzoo.utils import conversions
+from pettingzoo import AECEnv
 
+from pursuit_env.adapter import Infos, Observations, Step, WorldEnv, agent_by_agent
 from pursuit_env.linear.rules import WINDOW, LinearRules, evader_score
-
-if TYPE_CHECKING:
-    from pursuit_env.display import Window
-
-Observations = dict[str, NDArray[np.float32]]
-Infos = dict[str, dict[str, int]]
+from pursuit_env.rules import with_options
 
 
-class LinearEnv(ParallelEnv):
+class LinearEnv(WorldEnv[LinearRules]):
     """A blind evader emits a bit on each step, and the others guess it. See `docs/linear-game.md`."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "linear_pursuit_v0",
-        "render_modes": ["human", "rgb_array"],
-        "render_fps": 60,
-        "is_parallelizable": True,
-    }
+    metadata: ClassVar[dict[str, Any]] = WorldEnv.metadata | {"name": "linear_pursuit_v0", "render_fps": 60}
+    title = "The linear game"
 
     def __init__(
         self, rules: LinearRules | None = None, *, render_mode: str | None = None, **options: Any
     ) -> None:
         """`options` are fields of `LinearRules`, and override those of `rules`."""
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(f"render_mode must be 'human', 'rgb_array' or None, not {render_mode!r}")
-        self.rules = dataclasses.replace(rules or LinearRules(), **options)
-        self.render_mode = render_mode
-        self.possible_agents = list(self.rules.agents)
-        self.agents: list[str] = []
-        self.observation_spaces = {agent: spaces.Box(0.0, 1.0, (WINDOW,)) for agent in self.possible_agents}
-        self.action_spaces: dict[str, spaces.Space] = {
-            agent: spaces.Discrete(2) for agent in self.possible_agents
-        }
-        self.state_space = spaces.Box(0.0, 1.0, (WINDOW + self.rules.players,))
+        rules = with_options(LinearRules, rules, options)
+        seen = {agent: spaces.Box(0.0, 1.0, (WINDOW,)) for agent in rules.agents}
+        super().__init__(rules, render_mode, seen, {agent: spaces.Discrete(2) for agent in rules.agents})
+        self.state_space = spaces.Box(0.0, 1.0, (WINDOW + rules.players,))
         self._played = bytearray()
         self._latest = np.zeros(WINDOW, np.float32)
         # For each agent, how often its bit was the evader's, so the evader's own count is the step.
         self._correct: list[int] = []
-        self._window: Window | None = None
-
-    @property
-    def max_cycles(self) -> int:
-        return self.rules.max_cycles
-
-    @max_cycles.setter
-    def max_cycles(self, steps: int) -> None:
-        self.rules = dataclasses.replace(self.rules, max_cycles=steps)
 
     @property
     def bits(self) -> NDArray[np.uint8]:
         """The match so far, as `[agent, step]`."""
         return np.array(self._played, np.uint8).reshape(-1, self.rules.players).T
 
-    def observation_space(self, agent: str) -> spaces.Box:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> spaces.Space:
-        return self.action_spaces[agent]
-
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Start a match. Nothing in the game is random, so the seed has no effect."""
-        self.agents = self.possible_agents.copy()
+        self._begin()
         self._played, self._correct = bytearray(), [0] * len(self.agents)
         self._latest[:] = 0
         return self._report()
 
-    def step(
-        self, actions: Mapping[str, Any]
-    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+    def step(self, actions: Mapping[str, Any]) -> Step:
+        self._require_turn(actions)
         agents = self.agents
-        if not agents:
-            cause = "after the match ended; call reset()" if self._correct else "before the first reset()"
-            raise RuntimeError(f"step() was called {cause}")
-        bits = self._read(actions)
+        bits = [self.checked_action(agent, actions[agent]) for agent in agents]
         self._played.extend(bits)
         self._correct = [count + (bit == bits[0]) for count, bit in zip(self._correct, bits, strict=True)]
         self._latest[1:], self._latest[0] = self._latest[:-1], bits[0]
@@ -102,42 +65,10 @@ class LinearEnv(ParallelEnv):
         self._require_reset("state")
         return np.concatenate([self._latest, np.divide(self._correct, self.max_cycles)], dtype=np.float32)
 
-    def render(self) -> NDArray[np.uint8] | None:
-        """An RGB picture in `rgb_array` mode. In `human` mode `reset` and `step` draw to a window."""
-        if self.render_mode is None:
-            logger.warn("render() does nothing unless the environment is made with a render_mode")
-            return None
-        self._require_reset("render")
+    def _picture(self) -> NDArray[np.uint8]:
         from pursuit_env.linear import strips
 
-        if self.render_mode == "rgb_array":
-            return strips.picture(self.rules, self.bits)
-        self._window = self._window or strips.window()
-        if not self._window.closed:
-            # The result stays for a second, or the next `reset` would wipe it unread.
-            fps = self.metadata["render_fps"]
-            self._window.show(strips.picture(self.rules, self.bits), fps, frames=1 if self.agents else fps)
-        return None
-
-    def close(self) -> None:
-        if self._window is not None:
-            self._window.close()
-            self._window = None
-
-    def _require_reset(self, method: str) -> None:
-        if not self._correct:
-            raise RuntimeError(f"{method}() was called before the first reset()")
-
-    def _read(self, actions: Mapping[str, Any]) -> list[int]:
-        if actions.keys() != self.action_spaces.keys():
-            raise ValueError(f"give an action for each of {self.agents}, not for {list(actions)}")
-        bits = []
-        for agent in self.agents:
-            try:
-                bits.append((0, 1).index(operator.index(actions[agent])))
-            except (TypeError, ValueError):
-                raise ValueError(f"{agent} cannot take action {actions[agent]!r}: give 0 or 1") from None
-        return bits
+        return strips.picture(self.rules, self.bits)
 
     def _report(self) -> tuple[Observations, Infos]:
         if self.render_mode == "human":
@@ -159,4 +90,4 @@ parallel_env = LinearEnv
 
 def env(rules: LinearRules | None = None, **options: Any) -> AECEnv:
     """The same game in PettingZoo's agent-by-agent form."""
-    return conversions.parallel_to_aec(LinearEnv(rules, **options))
+    return agent_by_agent(LinearEnv(rules, **options))

@@ -1,11 +1,12 @@
 """The options of the linear game, and how it is scored."""
 
-import numbers
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from pursuit_env.rules import whole_number
 
 #: How many of the evader's latest bits a predictor sees.
 WINDOW = 5
@@ -27,14 +28,10 @@ class LinearRules:
     max_cycles: int = 1_000
 
     def __post_init__(self) -> None:
-        if not _is_whole(self.players) or self.players not in (2, 3):
-            raise ValueError(f"players must be 2 or 3, not {self.players!r}")
+        for name, low, high in (("players", 2, 3), ("max_cycles", 1, MAX_STEPS)):
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         if self.scoring not in ("A", "B"):
             raise ValueError(f"scoring must be 'A' or 'B', not {self.scoring!r}")
-        if not _is_whole(self.max_cycles) or not 1 <= self.max_cycles <= MAX_STEPS:
-            raise ValueError(
-                f"max_cycles must be a whole number from 1 to {MAX_STEPS:,}, not {self.max_cycles!r}"
-            )
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -53,7 +50,3 @@ class LinearRules:
 def evader_score(pursuer: Any, partner: Any = None) -> Any:
     """From 0 to 1, given its predictors' scores: numbers, or arrays of them."""
     return 1 - pursuer if partner is None else (1 + partner - pursuer) / 2
-
-
-def _is_whole(value: object) -> bool:
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)

@@ -10,19 +10,7 @@ import pygame
 from numpy.typing import NDArray
 
 from pursuit_env import recording
-from pursuit_env.display import (
-    FLOOR,
-    GRID,
-    MUTED,
-    PREDATOR,
-    PREY,
-    TEXT,
-    Pixels,
-    Window,
-    canvas,
-    label,
-    place,
-)
+from pursuit_env.display import FLOOR, GRID, MUTED, PREDATOR, PREY, TEXT, Pixels, Window, canvas, label, place
 from pursuit_env.linear.rules import LinearRules
 
 Bits = NDArray[np.uint8]
@@ -64,10 +52,6 @@ def _draw_captions(surface: pygame.Surface, rules: LinearRules, bits: Bits) -> N
         place(surface, label(text, 14, _COLOURS[agent], "Sans-Bold"), midleft=(_LEFT + left, 47))
 
 
-def window() -> Window:
-    return Window(_TITLE, SIZE)
-
-
 def _ends(bits: Bits) -> list[int]:
     """How many steps each frame of a film shows."""
     return [*range(0, bits.shape[1], math.ceil(bits.shape[1] / _FRAMES)), bits.shape[1]]
@@ -80,7 +64,7 @@ def save(rules: LinearRules, bits: Bits, path: str | Path) -> None:
 
 def watch(rules: LinearRules, matches: Iterable[Bits]) -> None:
     """Show one match after another, until they run out or the window is closed."""
-    with closing(window()) as shown:
+    with closing(Window(_TITLE, SIZE)) as shown:
         for bits in matches:
             for end in _ends(bits):
                 shown.show(

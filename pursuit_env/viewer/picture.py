@@ -5,20 +5,17 @@ from typing import Any
 
 import pygame
 
-from pursuit_env.display import BACKGROUND, EDGE, MUTED, Pixels, Window, canvas, label, place
-from pursuit_env.history import History, Log
-from pursuit_env.rules import Rules
+from pursuit_env.display import BACKGROUND, EDGE, MUTED, Pixels, canvas, label, place
+from pursuit_env.history import History
 from pursuit_env.viewer.board import Camera, draw_board
 from pursuit_env.viewer.captions import CLOCKS_HEIGHT, draw_clocks, draw_result, draw_title, legend
 
 SIZE = (768, 512)
 CLOSE_UP_CELLS = 21
 
-_TITLE, _BOARD, _SIDE = (
-    pygame.Rect(16, 8, 736, 30),
-    pygame.Rect(16, 46, 450, 450),
-    pygame.Rect(481, 44, 273, 454),
-)
+_TITLE = pygame.Rect(16, 8, 736, 30)
+_BOARD = pygame.Rect(16, 46, 450, 450)
+_SIDE = pygame.Rect(481, 44, 273, 454)
 
 
 def picture(history: History, turn: int, title: str = "") -> Pixels:
@@ -75,26 +72,3 @@ class Film(Sequence[Pixels]):
         if isinstance(turns, range):
             return [self[turn] for turn in turns]
         return picture(self._history, turns, self._title)
-
-
-class Renderer:
-    """Draws the latest turn of an environment's matches."""
-
-    def __init__(self) -> None:
-        self.window = Window("Extended pursuit", SIZE)
-        self._history: History | None = None
-
-    def draw(self, rules: Rules, log: Log) -> Pixels:
-        history = self._history_of(rules, log)
-        return picture(history, history.turns)
-
-    def show(self, rules: Rules, log: Log, fps: int) -> None:
-        if not self.window.closed:
-            # The result stays for a second, or the next `reset` would wipe it unread.
-            ended = self._history_of(rules, log)[len(log.turns)].outcome
-            self.window.show(self.draw(rules, log), fps, frames=fps if ended else 1)
-
-    def _history_of(self, rules: Rules, log: Log) -> History:
-        if self._history is None or self._history.log is not log or self._history.rules is not rules:
-            self._history = History(rules, log)
-        return self._history

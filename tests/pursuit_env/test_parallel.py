@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
+import pursuit_env
 from pursuit_env import Outcome, Tack, parallel_env
 
 FAR = [(0, 0), (89, 0), (0, 89), (89, 89)]
@@ -143,6 +144,34 @@ def test_an_illegal_action_is_named_and_changes_nothing(messages, agent, action)
     with pytest.raises(ValueError, match=f"{agent} cannot take action"):
         env.step({name: zeros + 1 for name, zeros in idle(env).items()} | {agent: action})
     assert data_equivalence(env.step(idle(env)), twin.step(idle(twin)), exact=True)
+
+
+@pytest.mark.parametrize(("messages", "action"), [(None, 7), (None, None), ("last", [1, 11]), ("last", 1)])
+def test_agent_by_agent_an_illegal_action_is_refused_at_its_own_step(messages, action):
+    env = pursuit_env.env(messages=messages)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="predator_0 cannot take action"):
+        env.step(action)
+    for agent in env.possible_agents:
+        assert env.agent_selection == agent
+        env.step(idle(env)[agent])
+    assert env.infos["prey_0"]["turn"] == 1
+
+
+def test_agent_by_agent_the_pack_may_reuse_one_array_for_its_actions():
+    env, action = pursuit_env.env(messages="last"), np.zeros(2, int)
+    env.reset(seed=0)
+    for action[0] in range(4):
+        env.step(action)
+    env.step(0)
+    assert env.unwrapped.log.actions(env.unwrapped.rules)[0, :4, 0].tolist() == [0, 1, 2, 3]
+
+
+def test_arguments_of_the_wrong_kind_are_named():
+    with pytest.raises(TypeError, match="give options as keywords"):
+        parallel_env({"size": 9})
+    with pytest.raises(TypeError, match="a dict from agents to actions, not a list"):
+        started()[0].step([0] * 5)
 
 
 def test_a_missing_or_unknown_agent_is_named_and_changes_nothing():

@@ -105,10 +105,12 @@ def test_each_world_draws_from_the_pool_for_each_match_and_batch_policies_are_as
 def test_make_vec_is_native_and_takes_gymnasiums_wrappers():
     env = gymnasium.make_vec("pursuit/ExtendedPrey-v0", 5, opponent="still", max_cycles=2)
     assert isinstance(env, TeamVectorEnv)
-    env = DictInfoToList(RecordEpisodeStatistics(env))
-    env.reset(seed=0)
-    infos = [env.step(np.zeros(5, int))[-1] for _ in range(2)][-1]
-    assert [(info["episode"]["r"], info["episode"]["l"]) for info in infos] == [(1, 2)] * 5
+    # One at a time, since Gymnasium 1.1 cannot make a list of its own statistics.
+    counted = RecordEpisodeStatistics(env)
+    counted.reset(seed=0)
+    episodes = [counted.step(np.zeros(5, int))[-1] for _ in range(2)][-1]["episode"]
+    assert (episodes["r"].tolist(), episodes["l"].tolist()) == ([1] * 5, [2] * 5)
+    assert DictInfoToList(env).reset(seed=0)[1] == [{"turn": 0, "outcome": 0}] * 5
 
 
 def test_writing_into_results_harms_nothing():
