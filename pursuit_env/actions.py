@@ -46,11 +46,8 @@ def give_order(action: Record, agent: int, orders: Record, params: Params) -> No
             if action[1 + message] if params.protocol == ALL else action[1] == 1 + message:
                 flag_low, flag_high = flag(message)
                 low, high = low | flag_low, high | flag_high
-    orders[order(agent) + TACK], orders[order(agent) + LOW], orders[order(agent) + HIGH] = (
-        action[0],
-        low,
-        high,
-    )
+    row = order(agent)
+    orders[row + TACK], orders[row + LOW], orders[row + HIGH] = action[0], low, high
 
 
 @inlined

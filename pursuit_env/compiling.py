@@ -91,3 +91,5 @@ class _KernelCache(caching.NullCache):
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(hashlib.sha256(payload).digest() + payload)
             draft.replace(path)
+        with contextlib.suppress(OSError):
+            draft.unlink()  # Left by a full disk, it would keep the disk full.

@@ -8,17 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pursuit_env.actions import action_choices
-from pursuit_env.layout import (
-    HEADING,
-    PREY,
-    SPEED,
-    TIMER,
-    X,
-    Y,
-    predator,
-    remembered_places,
-    shouted_from,
-)  # fmt: skip
+from pursuit_env.layout import HEADING, PREY, SPEED, TIMER, X, Y, predator, remembered_places, shouted_from
 from pursuit_env.observations import Observation
 from pursuit_env.rules import MESSAGES, Outcome, Rules, Tack
 from pursuit_env.starts import Starts

@@ -32,10 +32,8 @@ def carry_shouts(world: Record, orders: Record, params: Params) -> None:
         return
     for listener in range(params.predators):
         row = heard(listener, params)
-        low, high = (
-            where(params.protocol == LAST, world[row], 0),
-            where(params.protocol == LAST, world[row + 1], 0),
-        )
+        low = where(params.protocol == LAST, world[row], 0)
+        high = where(params.protocol == LAST, world[row + 1], 0)
         for speaker in range(params.predators):
             said_low, said_high = orders[order(speaker) + LOW], orders[order(speaker) + HIGH]
             if params.protocol == LAST:

@@ -6,25 +6,10 @@ from numpy.typing import NDArray
 
 from pursuit_env.compiling import inlined, kernel
 from pursuit_env.lanes import Record
-from pursuit_env.layout import (
-    EAST,
-    HEADING,
-    LAST_X,
-    LAST_Y,
-    MESSAGE_COUNT,
-    NORTH,
-    PREY,
-    SOUTH,
-    SPEED,
-    TIMER,
-    WEST,
-    X,
-    Y,
-    heard,
-    predator,
-    remembered_places,
-    shouted_from,
-    world_rows,
+
+from pursuit_env.layout import (  # isort: skip
+    EAST, HEADING, LAST_X, LAST_Y, MESSAGE_COUNT, NORTH, PREY, SOUTH, SPEED, TIMER, WEST, X, Y, heard,
+    predator, remembered_places, shouted_from, world_rows,
 )  # fmt: skip
 from pursuit_env.messages import flag, holds
 from pursuit_env.rules import SILENT, Params, Rules

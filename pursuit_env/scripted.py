@@ -7,20 +7,9 @@ from numpy.typing import NDArray
 
 from pursuit_env.actions import action_choices
 from pursuit_env.compiling import kernel
-from pursuit_env.layout import (
-    ACCELERATE,
-    CONTINUE,
-    DECELERATE,
-    EAST,
-    HEADING,
-    NORTH,
-    PREY,
-    SOUTH,
-    SPEED,
-    WEST,
-    X,
-    Y,
-    predator,
+
+from pursuit_env.layout import (  # isort: skip
+    ACCELERATE, CONTINUE, DECELERATE, EAST, HEADING, NORTH, PREY, SOUTH, SPEED, WEST, X, Y, predator,
 )  # fmt: skip
 from pursuit_env.observations import Observation, recall
 from pursuit_env.policies import Batched

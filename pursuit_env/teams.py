@@ -1,6 +1,6 @@
 """The two teams, and their shares of the arrays that hold every agent."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,17 @@ from pursuit_env.actions import action_choices
 from pursuit_env.rules import Rules
 
 Team = Literal["predator", "prey"]
+TEAMS: tuple[Team, ...] = get_args(Team)
+
+
+def check_team(team: str) -> None:
+    if team not in TEAMS:
+        raise ValueError(f"team must be 'predator' or 'prey', not {team!r}")
 
 
 def members(team: Team, rules: Rules) -> slice:
     """A team's place on the agent axis."""
-    if team not in ("predator", "prey"):
-        raise ValueError(f"team must be 'predator' or 'prey', not {team!r}")
+    check_team(team)
     return slice(0, rules.predators) if team == "predator" else slice(rules.predators, rules.predators + 1)
 
 

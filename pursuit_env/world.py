@@ -2,30 +2,10 @@
 
 from pursuit_env.compiling import inlined
 from pursuit_env.lanes import Record, where
-from pursuit_env.layout import (
-    ACCELERATE,
-    BURROWED,
-    CAPTURED,
-    DECELERATE,
-    EAST,
-    HEADING,
-    LAST_X,
-    LAST_Y,
-    NORTH,
-    PREY,
-    RUNNING,
-    SOUTH,
-    SPEED,
-    TACK,
-    TIMEOUT,
-    TIMER,
-    WEST,
-    X,
-    Y,
-    order,
-    predator,
-    remembered_places,
-    shouted_from,
+
+from pursuit_env.layout import (  # isort: skip
+    ACCELERATE, BURROWED, CAPTURED, DECELERATE, EAST, HEADING, LAST_X, LAST_Y, NORTH, PREY, RUNNING, SOUTH,
+    SPEED, TACK, TIMEOUT, TIMER, WEST, X, Y, order, predator, remembered_places, shouted_from,
 )  # fmt: skip
 from pursuit_env.messages import carry_shouts
 from pursuit_env.rules import SILENT, Params

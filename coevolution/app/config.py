@@ -30,6 +30,13 @@ def configure(
 
     A key of `settings` is a dotted path such as `game.rules.size`, or any ending that only one has.
     """
+    if path is not None and not Path(path).is_file():
+        if str(path) in presets():
+            raise ValueError(f"there is no file {path}: for the preset, write --preset {path}")
+        if Path(path, "config.toml").is_file():
+            raise ValueError(
+                f"{path} is a run: `pursuit resume` continues it, and its config.toml repeats it"
+            )
     table = {} if path is None else read_toml(Path(path))
     origin = " or ".join(str(part) for part in (path, settings and "the settings given") if part)
     return from_table(table | ({"preset": preset} if preset else {}), origin, settings, default_seed)
@@ -45,6 +52,7 @@ def from_table(
         merged = {"seed": default_seed} | _with_preset(
             {key: value for key, value in table.items() if key != "format"}
         )
+        _refuse_misplaced(merged)
         for key, value in (settings or {}).items():
             for part in reversed(_full_path(key, merged)):
                 value = {part: value}
@@ -121,9 +129,20 @@ def _paths(kind: type, table: object) -> Iterator[str]:
         yield from (f"{key}.{path}" for path in _paths(field, table.get(key)))
 
 
+def _refuse_misplaced(table: Table) -> None:
+    """A file must give in full the keys that `--set` lets one shorten."""
+    for key in table:
+        if key not in Experiment.model_fields and (found := _ending_in(key, table)):
+            raise ValueError(f"in a file, {key!r} needs its whole path: write {' or '.join(found)}")
+
+
+def _ending_in(key: str, table: Table) -> list[str]:
+    return [path for path in _paths(Experiment, table) if path.endswith(f".{key}")]
+
+
 def _full_path(key: str, table: Table) -> list[str]:
     paths = list(_paths(Experiment, table))
-    found = [key] if key in paths else [path for path in paths if path.endswith(f".{key}")]
+    found = [key] if key in paths else _ending_in(key, table)
     if len(found) > 1:
         raise ValueError(f"{key!r} could mean {' or '.join(found)}: give it in full")
     if not found:

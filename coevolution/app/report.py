@@ -1,6 +1,5 @@
 """A run's report: one page with a summary in words and every figure."""
 
-import dataclasses
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,9 +33,6 @@ def write_report(
     history, verdict = run.history(), run.verdict
     if not history.table:
         raise ValueError(f"{run.path} has not saved a generation yet: wait, or use `pursuit resume`")
-    if not verdict:
-        # Those of a run that has since been extended are out of date.
-        history = dataclasses.replace(history, champions={})
     sections = run_sections(history, compute)
     write_page(out, f"Run {run.path.resolve().name}", _summary(history, verdict), sections)
     if figures:

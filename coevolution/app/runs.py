@@ -9,7 +9,7 @@ import platform
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
@@ -21,13 +21,14 @@ from coevolution.analysis.history import Budget, History, Row
 from coevolution.app import config
 from coevolution.app.checkpoints import Stretch, dump_sides, load_side, read_arrays, read_log
 from coevolution.app.files import DRAFT_SUFFIX, write_atomically
-from coevolution.core import Experiment, State
+from coevolution.core import Experiment, Game, State
 from coevolution.core.settings import as_table
 
 FORMAT = 1
 _LOCK = ".lock"
 #: Settings that only say when to stop.
 _LIMITS = ("generations", "breedings")
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, FileNotFoundError, zipfile.BadZipFile, zlib.error)
 
 
 class Run:
@@ -56,6 +57,12 @@ class Run:
     def experiment(self) -> Experiment:
         return config.configure(self.path / "config.toml")
 
+    def game_with(self, changes: Mapping[str, object]) -> Game:
+        """Its game, with some settings changed. A rule's name means the rule, even if a method has it too."""
+        rules = as_table(self.experiment.game).get("rules", {})
+        settings = {f"game.rules.{key}" if key in rules else key: value for key, value in changes.items()}
+        return config.configure(self.path / "config.toml", settings=settings).game
+
     def extend(self, generations: int) -> None:
         """Change where the run stops."""
         if generations < self.generation:
@@ -74,17 +81,16 @@ class Run:
     @property
     def verdict(self) -> list[str]:
         """How the champions fare, in words; empty unless they are those of the run as it stands."""
-        result = self._read("result.json")
-        return result["verdict"] if result.get("generation") == self.generation else []
+        return self._result().get("verdict", [])
 
     @property
     def finished(self) -> bool:
         """Whether it has reached its end, and has the champions of that end."""
-        generation, experiment = self.generation, self.experiment
-        if self._read("result.json").get("generation") != generation:
+        if not self._result():
             return False
-        return generation >= experiment.generations or self.spending()[-1].breedings >= (
-            experiment.breedings or np.inf
+        limits = self.experiment
+        return self.generation >= limits.generations or self.spending()[-1].breedings >= (
+            limits.breedings or np.inf
         )
 
     def spending(self) -> list[Budget]:
@@ -110,8 +116,8 @@ class Run:
 
     @property
     def champions(self) -> dict[str, Any]:
-        """Each side's champion, once the run has finished."""
-        texts = self._read("result.json").get("champions", {})
+        """Each side's champion, once the run has finished. A run that has gone on since has none."""
+        texts = self._result().get("champions", {})
         return {kind.name: kind.loads(texts[kind.name]) for kind in self.experiment.game.species if texts}
 
     def history(self) -> History:
@@ -174,6 +180,10 @@ class Run:
             texts[kind.name] = kind.dumps(champion)
         self._write("result.json", generation=self.generation, champions=texts, verdict=verdict)
 
+    def _result(self) -> dict[str, Any]:
+        result = self._read("result.json")
+        return result if result.get("generation") == self.generation else {}
+
     def _stretches(self, checkpoint: dict[str, Any]) -> list[Path]:
         return [self.path / "records" / f"{int(first):07}.npz" for first in checkpoint.get("records", [])]
 
@@ -197,7 +207,7 @@ class Run:
     def _reading(self, what: str) -> Iterator[None]:
         try:
             yield
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except _DAMAGE as error:
             raise ValueError(
                 f"{self.path}: damage in its {what} ({error}): restore a copy, or train again from its config.toml"
             ) from None

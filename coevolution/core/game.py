@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,11 @@ class Compute:
     def __post_init__(self) -> None:
         if not 1 <= self.workers <= 1024:
             raise ValueError(f"workers must be from 1 to 1,024, not {self.workers}")
+
+    @classmethod
+    def of(cls, engine: str | None, workers: int | None) -> Self:
+        """From two options, either of which may be left to its default."""
+        return cls(engine=engine, workers=available_cores() if workers is None else workers)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from pursuit_env.display import (
     blend,
     label,
     place,
-)  # fmt: skip
+)
 from pursuit_env.history import Cell, History, Moment
 from pursuit_env.rules import Outcome, Rules
 from pursuit_env.viewer import sprites

@@ -4,18 +4,7 @@ from functools import lru_cache
 
 import pygame
 
-from pursuit_env.display import (
-    BACKGROUND,
-    GRID,
-    MUTED,
-    PREDATOR,
-    PREY,
-    TEXT,
-    Colour,
-    font,
-    label,
-    place,
-)  # fmt: skip
+from pursuit_env.display import BACKGROUND, GRID, MUTED, PREDATOR, PREY, TEXT, Colour, font, label, place
 from pursuit_env.history import Moment
 from pursuit_env.rules import Outcome, Rules, Tack
 from pursuit_env.viewer import sprites

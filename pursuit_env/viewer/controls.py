@@ -4,18 +4,7 @@ from collections.abc import Sequence
 
 import pygame
 
-from pursuit_env.display import (
-    EDGE,
-    FLOOR,
-    GRID,
-    MUTED,
-    PREDATOR,
-    PREY,
-    TEXT,
-    blend,
-    label,
-    place,
-)  # fmt: skip
+from pursuit_env.display import EDGE, FLOOR, GRID, MUTED, PREDATOR, PREY, TEXT, blend, label, place
 from pursuit_env.rules import Outcome
 from pursuit_env.viewer.playback import Playback
 

@@ -6,19 +6,7 @@ from functools import lru_cache
 
 import pygame
 
-from pursuit_env.display import (
-    EDGE,
-    FLOOR,
-    HIGHLIGHT,
-    MUTED,
-    PREDATOR,
-    PREY,
-    TEXT,
-    blend,
-    font,
-    label,
-    place,
-)  # fmt: skip
+from pursuit_env.display import EDGE, FLOOR, HIGHLIGHT, MUTED, PREDATOR, PREY, TEXT, blend, font, label, place
 from pursuit_env.policies import ExplainingPolicy, Line
 from pursuit_env.rules import Tack
 from pursuit_env.viewer.captions import shortened

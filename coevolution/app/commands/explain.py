@@ -28,8 +28,8 @@ def explain(
     """Show a strategy, simplified, as if and else."""
     from coevolution.games import pursuit
     from coevolution.games.pursuit.explanations import NOTATION
-    from coevolution.games.pursuit.language import TEAMS
     from coevolution.games.pursuit.strategies import common_rules, document, load_all, write_rules
+    from pursuit_env.teams import TEAMS, rival
 
     teams = [each for each in TEAMS if team in (None, each)]
     if not teams:
@@ -39,9 +39,7 @@ def explain(
         raise ValueError(f"{strategy} has two champions: choose one with --team predator or --team prey")
     against = against or (strategy if Path(strategy).is_dir() else None)
     for each in chosen:
-        opponents = (
-            [pursuit.load(against, "prey" if each.team == "predator" else "predator")] if against else []
-        )
+        opponents = [pursuit.load(against, rival(each.team))] if against else []
         rules = common_rules([each, *opponents], rule_changes(assignments, no_burrow))
         explanation = pursuit.explain(each.tree, rules, against=opponents[0].tree if opponents else None)
         if save:

@@ -30,9 +30,9 @@ STRATEGY_HELP = "A .tree file, a run directory, or a bundled name such as thesis
 
 
 def compute_of(engine: str | None, workers: int | None) -> "Compute":
-    from coevolution.core import Compute
+    from coevolution.core import Compute  # This loads NumPy, which `--help` should not wait for.
 
-    return Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
+    return Compute.of(engine, workers)
 
 
 def settings_of(assignments: list[str] | None) -> dict[str, object]:

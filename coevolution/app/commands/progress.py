@@ -34,7 +34,11 @@ def progress(experiment: Experiment, done: int, total: int) -> Iterator[Observer
         pace += (row["seconds"] - pace) / min(max(count - done - 1, 1), 50)
         paused = " and ".join(name for name in names if row[f"{name}_paused"]) or "none"
         rate = "captures" if names[0] == "predator" else f"{names[0]} wins"
-        left = datetime.timedelta(seconds=round(pace * (total - count))) if count > done + 1 else "?"
+        left = (
+            datetime.timedelta(seconds=round(pace * (total - count)))
+            if count > done + 1 or count == total
+            else "?"
+        )
         text = f"generation {count}/{total}, {rate} {row[f'{names[0]}_win_rate']:.0%}, paused: {paused}, {left} left"
         bar.update(task, completed=count, description=text)
         if bar.disable and (time.monotonic() >= next_line or count == total):

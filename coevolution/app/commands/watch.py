@@ -102,12 +102,11 @@ def _watch_strategies(
 def _watch_run(
     directory: Path, changes: dict[str, object], seed: int | None, save: Path | None, play: "Team | None"
 ) -> None:
-    from coevolution.app.config import configure
     from coevolution.app.runs import Run
     from coevolution.core.game import Watchable
 
     run = Run(directory)
-    game = configure(directory / "config.toml", settings=changes).game
+    game = run.game_with(changes)
     if not isinstance(game, Watchable):
         raise ValueError(f"{directory} is a run of {game.name}, which has nothing to watch")
     if game.name == "pursuit" and run.verdict:
@@ -118,7 +117,7 @@ def _watch_run(
         )
     players = list(run.champions.values())
     if not players:
-        players = [hall[-1].individual for hall in run.history().halls.values() if hall]
+        players = list(run.history().leaders.values())
         if not players:
             raise ValueError(f"{directory} has not saved a generation yet: wait, or use `pursuit resume`")
         typer.echo("The run has not finished, so these are its latest hall-of-fame entries.")

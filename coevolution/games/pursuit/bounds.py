@@ -6,7 +6,6 @@ from typing import NamedTuple, cast
 import gp
 from coevolution.games.pursuit import perception
 from coevolution.games.pursuit.language import (
-    Team,
     cell_of_2nd_nearest,
     cell_of_nearest,
     cell_of_nearest_horizontal_wall,
@@ -19,6 +18,7 @@ from coevolution.games.pursuit.language import (
     my_last_cell,
 )
 from pursuit_env import Rules, Tack
+from pursuit_env.teams import Team
 
 _WALLS = (cell_of_nearest_wall, cell_of_nearest_vertical_wall, cell_of_nearest_horizontal_wall)
 

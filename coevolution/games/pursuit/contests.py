@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import cast
 
 import gp
-from coevolution.games.pursuit.language import TEAMS, Team
 from coevolution.games.pursuit.matches import Score, check_count
-from coevolution.games.pursuit.strategies import Name, Strategy, common_rules, load, load_policy
+from coevolution.games.pursuit.strategies import Source, Strategy, common_rules, load, load_policy
 from pursuit_env import Policy, Rules
 from pursuit_env.matches import play_matches
 from pursuit_env.scripted import SCRIPTS
 from pursuit_env.starts import Seed
+from pursuit_env.teams import TEAMS, Team
 
-Player = Policy | gp.Tree | Name
+Player = Policy | Source
 
 
 def match(
@@ -33,7 +33,7 @@ def match(
         )
     rules = rules or common_rules(strategies)
     pack, quarry = (
-        load_policy(each.tree, rules, team) if isinstance(each, Strategy) else each
+        load_policy(each, rules, team) if isinstance(each, Strategy) else each
         for each, team in zip(players, TEAMS, strict=True)
     )
     return Score.of(*play_matches(pack, quarry, matches=matches, seed=seed, rules=rules))

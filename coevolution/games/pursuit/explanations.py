@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import gp
-from coevolution.games.pursuit.language import TEAMS, Team, team_of
+from coevolution.games.pursuit.language import team_of
 from coevolution.games.pursuit.reading import simplify, statements
 from coevolution.games.pursuit.senses import Senses
 from coevolution.games.pursuit.strategies import load_policies
 from pursuit_env import PursuitEnv, Rules
 from pursuit_env.observations import Observation
+from pursuit_env.teams import TEAMS, Team
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

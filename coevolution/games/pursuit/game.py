@@ -1,7 +1,7 @@
 """Extended pursuit as a game for the loop: one tree drives the whole pack, and one the prey."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -16,11 +16,12 @@ from coevolution.core import Compute, Game, Lineup, Played
 from coevolution.core.settings import read_as
 from coevolution.games.pursuit import matches, strategies
 from coevolution.games.pursuit.engines.results import Results
-from coevolution.games.pursuit.language import TEAMS, Team, check_protocol, foreign_symbols, language
+from coevolution.games.pursuit.language import check_protocol, foreign_symbols, language
 from coevolution.games.pursuit.showing import show
 from coevolution.games.trees import Breeding, TreeSpecies
-from pursuit_env import Rules
+from pursuit_env import Outcome, Rules
 from pursuit_env.starts import Starts, random_starts
+from pursuit_env.teams import TEAMS, Team
 
 #: Capture places and turns are counted exactly up to these, and in so many equal bins beyond.
 MAP_BINS, TURN_BINS = 128, 1_000
@@ -55,16 +56,8 @@ class Pursuit(Game):
     name = "pursuit"
     rules: Annotated[Rules, read_as(Rules)] = Rules()
     predator_primitives: list[str] = Field(
-        default=[
-            "IfThenElse",
-            "LessThan",
-            "MD",
-            "CellOfSelf",
-            "CellOfPrey",
-            "MyLastCell",
-            "CellOfNearestRight",
-        ]
-    )
+        default=["IfThenElse", "LessThan", "MD", "CellOfSelf", "CellOfPrey", "MyLastCell", "CellOfNearestRight"]
+    )  # fmt: skip
     prey_primitives: list[str] = Field(
         default=[
             "IfThenElse", "LessThan", "MD", "CellOfSelf", "CellOfNearest", "CellOf2ndNearest",
@@ -148,11 +141,10 @@ class Pursuit(Game):
         side, bins = min(size, MAP_BINS), min(limit, TURN_BINS)
         x, y = results.prey_cell.reshape(-1, 2)[captured].T.astype(np.int64) * side // size
         turns = results.turns.ravel()[captured].astype(np.int64)
+        places = np.bincount(y * side + x, minlength=side * side)
         return {
-            "outcomes": np.bincount(results.outcome.ravel(), minlength=4),
-            "capture_map": np.bincount(y * side + x, minlength=side * side)
-            .reshape(side, side)
-            .astype(np.int32),
+            "outcomes": np.bincount(results.outcome.ravel(), minlength=len(Outcome)),
+            "capture_map": places.reshape(side, side).astype(np.int32),
             "capture_turns": np.bincount((turns - 1) * bins // limit, minlength=bins).astype(np.int32),
         }
 
@@ -161,22 +153,21 @@ class Pursuit(Game):
 
     def verdict(self, champions: Sequence[Any], rng: np.random.Generator, compute: Compute) -> list[str]:
         predator, prey = champions
+        their_predator, their_prey = (strategies.load(f"thesis/conr-{team}").tree for team in TEAMS)
         pairs = {
             "The best predator captures the best prey": (predator, prey),
-            "The best predator captures thesis/conr-prey": (
-                predator,
-                strategies.load("thesis/conr-prey").tree,
-            ),
-            "thesis/conr-predator captures the best prey": (
-                strategies.load("thesis/conr-predator").tree,
-                prey,
-            ),
+            "The best predator captures thesis/conr-prey": (predator, their_prey),
+            "thesis/conr-predator captures the best prey": (their_predator, prey),
         }
-        count = 200 if self.engine(compute) == "env" else 10_000
-        return [
-            f"{claim} in {matches.score(*pair, matches=count, seed=rng, rules=self.rules, engine=compute.engine)}."
-            for claim, pair in pairs.items()
-        ]
+        score = partial(
+            matches.score,
+            matches=200 if self.engine(compute) == "env" else 10_000,
+            seed=rng,
+            rules=self.rules,
+            engine=compute.engine,
+            workers=compute.workers,
+        )
+        return [f"{claim} in {score(*pair)}." for claim, pair in pairs.items()]
 
     def panel(self) -> Mapping[str, Lineup]:
         """The thesis's three pairs of champions."""

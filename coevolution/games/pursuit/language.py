@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
-from typing import Literal, NewType, cast, get_args
+from typing import NewType, cast
 
 import numpy as np
 
@@ -14,9 +14,7 @@ from gp.primitives import Symbol
 from pursuit_env import Rules, Tack, layout
 from pursuit_env.compiling import inlined
 from pursuit_env.rules import MESSAGES, PREY_TACKS
-
-Team = Literal["predator", "prey"]
-TEAMS: tuple[Team, ...] = get_args(Team)
+from pursuit_env.teams import Team, check_team
 
 PredTack = NewType("PredTack", int)
 PreyTack = NewType("PreyTack", int)
@@ -171,8 +169,7 @@ _PRIMITIVES = {
 @lru_cache(maxsize=64)
 def language(team: Team, size: int = Rules.size) -> gp.PrimitiveSet:
     """All that a team's trees may use. `size` only sets the range of newly drawn cells."""
-    if team not in TEAMS:
-        raise ValueError(f"team must be 'predator' or 'prey', not {team!r}")
+    check_team(team)
     result = PredTack if team == "predator" else PreyTack
     return gp.PrimitiveSet(result, [*_PRIMITIVES[team], *_PRIMITIVES["both"], Cells(size)])
 
@@ -200,7 +197,7 @@ def check_trees(trees: Sequence[gp.Tree], team: Team, rules: Rules) -> list[str]
     for tree in {id(tree): tree for tree in trees}.values():
         if not isinstance(tree, gp.Tree):
             raise TypeError(
-                f"expected trees, not {type(tree).__name__}: read text with parse(), a name with load()"
+                f"expected trees, not {type(tree).__name__}: read text with parse(), a name with load().tree"
             )
         by_language.setdefault(tree.language, []).append(tree)
     foreign = []

@@ -37,8 +37,10 @@ def play(
         engine: By default `"cpu"`, or `"env"` if a tree has a primitive of your own.
         workers: Threads or processes; by default, one for each core.
     """
+    if isinstance(predators, gp.Tree) or isinstance(prey, gp.Tree):
+        raise TypeError("play() takes a list of trees for each team; score() takes one tree for each")
     rules, shape = rules or Rules(), (len(predators), len(prey))
-    compute = Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
+    compute = Compute.of(engine, workers)
     check_count(shape[0] * shape[1], least=0)
     engine = choose_engine(
         engine, check_trees(predators, "predator", rules) + check_trees(prey, "prey", rules)

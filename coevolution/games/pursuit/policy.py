@@ -13,8 +13,9 @@ from coevolution.games.pursuit.language import check_trees, team_of
 from coevolution.games.pursuit.reading import outline, simplify
 from coevolution.games.pursuit.senses import Senses
 from pursuit_env import Line, Rules
-from pursuit_env.actions import Action, action_choices, write_action
+from pursuit_env.actions import Action, write_action
 from pursuit_env.observations import IS_PREY, Observation, recall
+from pursuit_env.teams import action_parts
 
 
 class TreePolicy:
@@ -23,7 +24,7 @@ class TreePolicy:
     def __init__(self, tree: gp.Tree, rules: Rules) -> None:
         self.tree, self.rules, self.team = tree, rules, team_of(tree)
         self._compilable = not check_trees([tree], self.team, rules)
-        self._parts = action_choices(rules).shape[1] if self.team == "predator" else 1
+        self._parts = action_parts(self.team, rules)
 
     def __call__(self, observation: Observation) -> Action:
         senses = self._sense(observation)

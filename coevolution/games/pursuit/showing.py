@@ -5,10 +5,11 @@ import dataclasses
 from pathlib import Path
 
 import gp
-from coevolution.games.pursuit.language import TEAMS, Team, parse
+from coevolution.games.pursuit.language import parse
 from coevolution.games.pursuit.policy import TreePolicy
 from coevolution.games.pursuit.strategies import load_policies
 from pursuit_env import PursuitEnv, Rules
+from pursuit_env.teams import TEAMS, Team
 
 
 def show(

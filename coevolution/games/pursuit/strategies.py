@@ -10,9 +10,10 @@ from pettingzoo import ParallelEnv
 
 import gp
 from coevolution.core.settings import as_table, checked_table, read_assignment, suggestion
-from coevolution.games.pursuit.language import TEAMS, Team, check_trees, language, team_of
+from coevolution.games.pursuit.language import check_trees, language, team_of
 from coevolution.games.pursuit.policy import TreePolicy
 from pursuit_env import Rules
+from pursuit_env.teams import TEAMS, Team
 
 FORMAT = "pursuit-tree 1"
 MAX_BYTES = 10_000_000
@@ -36,6 +37,10 @@ class Strategy:
     @property
     def team(self) -> Team:
         return team_of(self.tree)
+
+
+#: Whatever a policy can be made from.
+Source = Name | Strategy | gp.Tree
 
 
 def bundled() -> list[str]:
@@ -156,17 +161,19 @@ def common_rules(strategies: Iterable[Strategy], changes: Mapping[str, object] |
     return rules
 
 
-def load_policy(strategy: Name | gp.Tree, rules: Rules | None = None, team: Team | None = None) -> TreePolicy:
+def load_policy(strategy: Source, rules: Rules | None = None, team: Team | None = None) -> TreePolicy:
     """A strategy as a policy for a world with these rules; by default, its own."""
     if isinstance(strategy, gp.Tree):
-        check_trees([strategy], team or team_of(strategy), rules or Rules())
-        return TreePolicy(strategy, rules or Rules())
-    loaded = load(strategy, team)
-    return TreePolicy(loaded.tree, rules or common_rules([loaded]))
+        strategy = Strategy("the tree", strategy)
+    elif not isinstance(strategy, Strategy):
+        strategy = load(strategy, team)
+    rules = rules or common_rules([strategy])
+    check_trees([strategy.tree], team or strategy.team, rules)
+    return TreePolicy(strategy.tree, rules)
 
 
 def load_policies(
-    env: ParallelEnv | Rules, *, predator: Name | gp.Tree | None = None, prey: Name | gp.Tree | None = None
+    env: ParallelEnv | Rules, *, predator: Source | None = None, prey: Source | None = None
 ) -> dict[str, TreePolicy]:
     """A policy for each agent of the teams given, under the environment's rules."""
     rules = env if isinstance(env, Rules) else env.unwrapped.rules

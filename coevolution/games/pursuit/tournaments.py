@@ -9,10 +9,10 @@ import numpy as np
 
 from coevolution.analysis.sections import Table
 from coevolution.core.game import Floats
-from coevolution.games.pursuit.language import TEAMS
 from coevolution.games.pursuit.matches import Score, check_count, score
 from coevolution.games.pursuit.strategies import Name, Strategy, common_rules, load_all, write_rules
 from pursuit_env import Rules
+from pursuit_env.teams import TEAMS
 
 FORMAT = 1
 

@@ -61,6 +61,8 @@ def test_changing_a_method_keeps_the_settings_that_still_apply():
             "schedule = 'interleved'",
             "schedule: nothing here is named 'interleved': did you mean interleaved?",
         ),
+        ("size = 20", "'size' needs its whole path: write game.rules.size"),
+        ("[rules]\nsize = 20", "write game.rules"),
         ("schedule = 5", "schedule: "),
         ("game = 'counting-one'", "did you mean counting-ones?"),
         ("preset = 'quik'", "did you mean quick?"),
@@ -91,6 +93,7 @@ def test_a_bad_configuration_gets_one_line_before_any_work(text, message, cli):
         ),
         (["--engine", "gpu"], "no engine 'gpu'"),
         (["--generations", "0"], "generations: should be greater than or equal to 1"),
+        (["quick"], "write --preset quick"),
         (["missing.toml"], "missing.toml: No such file"),
     ],
 )

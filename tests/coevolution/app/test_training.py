@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from coevolution.app.config import configure
 from coevolution.app.presets import presets
 from coevolution.app.runs import Run
 from coevolution.core import Compute
+from coevolution.games.pursuit.engines import cpu
 
 SMALL = {"generations": 6, "population": 16, "archive": 3, "sampled": 2, "famous": 2, "seed": 3}
 
@@ -163,6 +165,7 @@ def test_nothing_is_overwritten(cli):
     Path("notes").mkdir()
     Path("notes/best-prey.tree").write_text("mine")
     assert "already holds a run" in cli("train", "--preset", "quick", "--out", "run")[2]
+    assert "`pursuit resume` continues it" in cli("train", "run")[2]
     assert "is not empty" in cli("train", "--preset", "quick", "--out", "notes")[2]
     assert Run.create(small()).path != Run.create(small()).path
 
@@ -176,6 +179,29 @@ def test_a_changed_or_damaged_run_is_refused(cli):
     config.write_text(text)
     Path("run/records/0000000.npz").write_bytes(b"PK")
     assert "train again from its config.toml" in cli("resume", "run")[2]
+    Path("run/records/0000000.npz").unlink()
+    assert "train again from its config.toml" in cli("resume", "run")[2]
+
+
+def test_a_run_that_has_gone_on_has_no_champions_until_it_ends_again(cli):
+    run = training.train(small(generations=2), "run")
+    assert run.champions
+    with closing(training.steps(run, Compute(), generations=6)) as rows:
+        next(rows)
+    assert not run.champions
+    assert "latest hall-of-fame entries" in cli("watch", "run", "--save", "match.json")[1]
+
+
+def test_a_rule_of_a_run_can_be_changed_although_its_selection_has_a_setting_of_that_name(cli):
+    training.train(small(generations=1, selection="tournament"), "run")
+    assert "Rules: size=20 " in cli("watch", "run", "--set", "size=20", "--save", "match.json")[1]
+
+
+def test_a_run_keeps_to_its_workers_to_the_end(monkeypatch, tmp_path):
+    asked, play = [], cpu.play
+    monkeypatch.setattr(cpu, "play", lambda *arguments: asked.append(arguments[-1]) or play(*arguments))
+    training.train(small(generations=1), tmp_path, compute=Compute(workers=3))
+    assert set(asked) == {3}
 
 
 PLUGIN = """

@@ -16,7 +16,7 @@ from coevolution.games.pursuit.engines.machine import (
     run,
     sense_predator,
     sense_prey,
-)  # fmt: skip
+)
 from pursuit_env.actions import write_action
 from pursuit_env.compiling import kernel
 from pursuit_env.rules import Params
@@ -29,14 +29,8 @@ def act(
 ) -> NDArray[np.int64]:
     """`[world, part]` actions, for worlds as `pursuit_env.observations.recall` gives them."""
     actions = np.zeros((len(worlds), parts), np.int64)
-    _act(
-        compiled,
-        worlds,
-        is_prey,
-        np.zeros((min(_WINDOWS, len(worlds)), compiled.rows), np.int32),
-        actions,
-        params,
-    )
+    registers = np.zeros((min(_WINDOWS, len(worlds)), compiled.rows), np.int32)
+    _act(compiled, worlds, is_prey, registers, actions, params)
     return actions
 
 
@@ -49,12 +43,8 @@ def _act(
     actions: NDArray[np.int64],
     params: Params,
 ) -> None:
-    code, first, final, needs = (
-        compiled.code,
-        compiled.programs[0, FIRST],
-        compiled.programs[0, FINAL],
-        compiled.programs[0, NEEDS],
-    )
+    code, program = compiled.code, compiled.programs[0]
+    first, final, needs = program[FIRST], program[FINAL], program[NEEDS]
     for window in range(len(registers)):
         load_constants(registers[window], params)
     for start in range(0, len(worlds), _WINDOWS):

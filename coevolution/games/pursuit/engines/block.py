@@ -24,7 +24,7 @@ from coevolution.games.pursuit.engines.machine import (
     sense_predator,
     sense_prey,
     take_orders,
-)  # fmt: skip
+)
 from coevolution.games.pursuit.engines.results import Results, write_cells
 from coevolution.games.pursuit.engines.vectors import (
     as_lanes,
@@ -143,12 +143,8 @@ def _prey_choose(prey: Side, group: int, memory: Memory, params: Params) -> None
     while start < stop:
         windows = min(stop - start, len(memory.registers))
         for window in range(windows if needs else 0):
-            sense_prey(
-                gather_packets(memory.packets, memory.slot_of, start + window),
-                needs,
-                registers[window],
-                params,
-            )
+            view = gather_packets(memory.packets, memory.slot_of, start + window)
+            sense_prey(view, needs, registers[window], params)
         run(code, first, final, as_lanes(memory.registers[:windows]), params)
         for window in range(windows):
             tacks[start + window][0] = registers[window][code[final, A]]
@@ -170,11 +166,8 @@ def _pack_play(
     """Play a turn of a group's matches, and return how many ended."""
     code, program = pack.compiled.code, pack.compiled.programs[pack.groups[group, PROGRAM]]
     first, final, needs = program[FIRST], program[FINAL], program[NEEDS]
-    worlds, registers, orders = (
-        as_lanes(memory.worlds),
-        as_lanes(memory.registers),
-        as_lanes(memory.orders)[0],
-    )
+    worlds, registers = as_lanes(memory.worlds), as_lanes(memory.registers)
+    orders = as_lanes(memory.orders)[0]
     rows, hunters, live = world_rows(params), params.predators, pack.groups[group, LIVE]
     lowest, tile = pack.groups[group, CHUNK], len(memory.registers) // hunters
     stop = lowest + _chunks(live)

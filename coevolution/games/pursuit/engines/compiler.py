@@ -13,48 +13,20 @@ from numpy.typing import NDArray
 
 import gp
 from coevolution.games.pursuit import language as primitives
-from coevolution.games.pursuit.engines.machine import (
-    BESIDE,
-    DISTANCE,
-    FINAL,
-    FIRST,
-    HEARD,
-    HEARS,
-    HORIZONTAL_WALL,
-    LAST_CELL,
-    NEAREST,
-    NEEDS,
-    OPERATION,
-    OUT,
-    OUT2,
-    OWN,
-    PLACES,
-    QUARRY,
-    RETURN,
-    RIGHT,
-    SECOND,
-    SELECT,
-    SHOUT,
-    STEP,
-    UNUSED,
-    VERTICAL_WALL,
-    WALL,
-    ZERO,
-    A,
-    B,
-    C,
-    Code,
-    D,
-    Programs,
-    first_temporary,
+
+from coevolution.games.pursuit.engines.machine import (  # isort: skip
+    BESIDE, DISTANCE, FINAL, FIRST, HEARD, HEARS, HORIZONTAL_WALL, LAST_CELL, NEAREST, NEEDS, OPERATION, OUT,
+    OUT2, OWN, PLACES, QUARRY, RETURN, RIGHT, SECOND, SELECT, SHOUT, STEP, UNUSED, VERTICAL_WALL, WALL, ZERO,
+    A, B, C, Code, D, Programs, first_temporary,
 )  # fmt: skip
-from coevolution.games.pursuit.language import Team, cell_of_code, language
+from coevolution.games.pursuit.language import cell_of_code, language
 from coevolution.games.pursuit.perception import distance, far, on_board
 from gp.primitives import choose
 from gp.tree import MAX_DEPTH
 from pursuit_env.compiling import inlined, kernel
 from pursuit_env.layout import ACCELERATE, CONTINUE, EAST, WEST
 from pursuit_env.rules import Params
+from pursuit_env.teams import Team
 
 Integers = NDArray[np.int64]
 Pair = tuple[int, int]
@@ -161,11 +133,8 @@ def _compile(
         tack, low, high = _translate(nodes, start, stop, symbols, own, frames, params)
         _append(own, RETURN, tack, low, high, ZERO)
         length, needs, temporaries = _allocate(own, homes[0], homes[1], code[end:])
-        programs[number, FIRST], programs[number, FINAL], programs[number, NEEDS] = (
-            end,
-            end + length - 1,
-            needs,
-        )
+        program = programs[number]
+        program[FIRST], program[FINAL], program[NEEDS] = end, end + length - 1, needs
         end, rows = end + length, max(rows, draft.base + temporaries)
     return rows
 
@@ -198,11 +167,8 @@ def _translate(
             frame = frames[depth]
             symbol, done = nodes[frame[_AT]].symbol, frame[_DONE] + 1
             kind = symbols[symbol, _KIND]
-            frame[_DONE], frame[_ARGUMENTS + 2 * done - 2], frame[_ARGUMENTS + 2 * done - 1] = (
-                done,
-                value[0],
-                value[1],
-            )
+            frame[_DONE] = done
+            frame[_ARGUMENTS + 2 * done - 2], frame[_ARGUMENTS + 2 * done - 1] = value
             branches = (kind == _IF) | (kind == _IF_SHOUT)
             if branches and done == 1:
                 frame[_SHOUTS_BEFORE], frame[_SHOUTS_BEFORE + 1] = low, high
@@ -214,10 +180,8 @@ def _translate(
                 low, high = _emit(draft, SHOUT, low, high, ZERO + int(nodes[message].code), ZERO)
             if done < symbols[symbol, _ARITY]:
                 break
-            first, second = (
-                (frame[_ARGUMENTS], frame[_ARGUMENTS + 1]),
-                (frame[_ARGUMENTS + 2], frame[_ARGUMENTS + 3]),
-            )
+            first = frame[_ARGUMENTS], frame[_ARGUMENTS + 1]
+            second = frame[_ARGUMENTS + 2], frame[_ARGUMENTS + 3]
             if branches:
                 value = _select(draft, first, second[0], frame[_ARGUMENTS + 4]), ZERO
                 low = _select(draft, first, frame[_SHOUTS_IF_TRUE], low)

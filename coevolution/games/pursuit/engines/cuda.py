@@ -23,7 +23,7 @@ from coevolution.games.pursuit.engines.machine import (
     sense_predator,
     sense_prey,
     take_orders,
-)  # fmt: skip
+)
 from coevolution.games.pursuit.engines.results import Results, blank_results, write_cells
 from pursuit_env import Rules
 from pursuit_env.layout import ORDER_ROWS, RUNNING, TACK, order, world_rows

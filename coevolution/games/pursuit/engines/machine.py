@@ -23,27 +23,13 @@ from coevolution.games.pursuit.perception import (
     shout,
     sighting,
     towards,
-)  # fmt: skip
+)
 from pursuit_env.compiling import inlined
 from pursuit_env.lanes import Record, where
-from pursuit_env.layout import (
-    EAST,
-    HIGH,
-    LAST_X,
-    LAST_Y,
-    LOW,
-    MESSAGE_COUNT,
-    NORTH,
-    PREY,
-    SOUTH,
-    TACK,
-    WEST,
-    X,
-    Y,
-    heard,
-    order,
-    predator,
-    shouted_from,
+
+from pursuit_env.layout import (  # isort: skip
+    EAST, HIGH, LAST_X, LAST_Y, LOW, MESSAGE_COUNT, NORTH, PREY, SOUTH, TACK, WEST, X, Y, heard, order,
+    predator, shouted_from,
 )  # fmt: skip
 from pursuit_env.rules import SILENT, Params
 from pursuit_env.world import seen_prey
@@ -122,10 +108,8 @@ def take_orders(
     """Copy out what a predator's program returned."""
     orders[order(agent) + TACK] = registers[code[final, A]]
     if params.protocol != SILENT:
-        orders[order(agent) + LOW], orders[order(agent) + HIGH] = (
-            registers[code[final, B]],
-            registers[code[final, C]],
-        )
+        orders[order(agent) + LOW] = registers[code[final, B]]
+        orders[order(agent) + HIGH] = registers[code[final, C]]
 
 
 @inlined

@@ -25,6 +25,15 @@ def test_a_saved_strategy_keeps_its_team_and_world(seed, random_case, tmp_path):
         assert pursuit.load(tmp_path / "a.tree") == pursuit.Strategy(str(tmp_path / "a.tree"), tree, rules)
 
 
+def test_a_loaded_strategy_makes_a_policy_for_its_own_world_and_team():
+    strategy = pursuit.Strategy("mine", pursuit.parse("North", "prey"), Rules(size=20))
+    assert pursuit.load_policy(strategy).rules == Rules(size=20)
+    with pytest.raises(ValueError, match="cannot play as the predator"):
+        pursuit.load_policies(Rules(), predator=strategy)
+    with pytest.raises(TypeError, match="a list of trees"):
+        pursuit.play(strategy.tree, strategy.tree)
+
+
 def test_a_match_takes_its_rules_from_the_strategies(cli):
     Path("small.tree").write_text("; rules: size=20\nNorth")
     Path("large.tree").write_text("; rules: size=30\nNorth")
