@@ -44,6 +44,10 @@ class WorldEnv(ParallelEnv, Generic[AnyRules]):
             raise ValueError(f"render_mode must be 'human', 'rgb_array' or None, not {render_mode!r}")
         self._rules, self.render_mode = rules, render_mode
         self.observation_spaces, self.action_spaces = dict(observation_spaces), dict(action_spaces)
+        # Comparing with these is far quicker than asking a space.
+        self._choices = {
+            name: int(s.n) for name, s in action_spaces.items() if isinstance(s, spaces.Discrete)
+        }
         self.possible_agents = list(action_spaces)
         self.agents: list[str] = []
         self.window: Window | None = None
@@ -69,13 +73,12 @@ class WorldEnv(ParallelEnv, Generic[AnyRules]):
 
     def checked_action(self, agent: str, action: Any) -> Any:
         """An action as an `int`, or a list of them, or a `ValueError` if the agent cannot take it."""
-        space: Any = self.action_spaces[agent]
         try:
-            if space.shape:
-                if (parts := list(map(operator.index, action))) in space:
-                    return parts
-            elif 0 <= (number := operator.index(action)) < int(space.n):
-                return number
+            if agent in self._choices:
+                if 0 <= (number := operator.index(action)) < self._choices[agent]:
+                    return number
+            elif (parts := list(map(operator.index, action))) in self.action_spaces[agent]:
+                return parts
         except (TypeError, OverflowError):
             pass
         raise self._refusal(agent, action)
