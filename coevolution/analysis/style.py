@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 #: Okabe and Ito's colours, which stay distinct for colour-blind readers. A game's sides take them in order.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -83,7 +83,8 @@ def colour_bar(image: ScalarMappable, beside: Sequence[Axes], label: str, ticks:
     """The key to an image's colours. `ticks` formats a value `x`."""
     for axes in beside:
         axes.grid(False)
-    bar = beside[0].figure.colorbar(image, ax=beside, label=literal(label), format=ticks, **placing)
+    numbers = StrMethodFormatter(ticks)
+    bar = beside[0].figure.colorbar(image, ax=beside, label=literal(label), format=numbers, **placing)
     bar.minorticks_off()
     bar.ax.tick_params(color=MUTED, labelsize=9)
     bar.outline.set_visible(False)
