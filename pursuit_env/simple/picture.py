@@ -6,19 +6,14 @@ from collections.abc import Sequence
 import pygame
 
 from pursuit_env import display
-from pursuit_env.display import Pixels, Window, label, place
+from pursuit_env.display import Pixels, label, place
 from pursuit_env.rules import Outcome
 from pursuit_env.simple.rules import SimpleRules
 from pursuit_env.viewer import sprites
 
 SIZE = (512, 544)
-_TITLE = "Simple pursuit"
 _BOARD = pygame.Rect(16, 48, 480, 480)
 _ENDINGS = {Outcome.RUNNING: "", Outcome.CAPTURED: "Captured: ", Outcome.TIMEOUT: "Escaped: "}
-
-
-def window() -> Window:
-    return Window(_TITLE, SIZE)
 
 
 def draw(rules: SimpleRules, xs: Sequence[int], ys: Sequence[int], turn: int, outcome: Outcome) -> Pixels:
@@ -44,7 +39,7 @@ def draw(rules: SimpleRules, xs: Sequence[int], ys: Sequence[int], turn: int, ou
             )
     place(surface, sprites.prey(width), center=pygame.Rect(prey).center)
     colour = display.HIGHLIGHT if outcome == Outcome.CAPTURED else display.TEXT
-    place(surface, label(f"{_TITLE}, {rules.variant}", 16), midleft=(_BOARD.left, 24))
+    place(surface, label(f"Simple pursuit, {rules.variant}", 16), midleft=(_BOARD.left, 24))
     status = label(f"{_ENDINGS[outcome]}turn {turn:,} of {rules.max_cycles:,}", 14, colour)
     place(surface, status, midright=(_BOARD.right, 24))
     return pixels

@@ -88,7 +88,7 @@ def _finish(
         with progress(experiment, run.generation, generations or experiment.generations) as observer:
             training.resume(run, generations=generations, compute=compute, observer=observer)
     except KeyboardInterrupt:
-        typer.echo(f"Stopped with {run.generation} generations saved. Continue with: {again}", err=True)
+        typer.echo(f"Stopped, and saved up to generation {run.generation}. Continue with: {again}", err=True)
         raise typer.Exit(INTERRUPTED) from None
     except OSError as error:
         raise OSError(

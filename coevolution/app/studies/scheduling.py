@@ -36,7 +36,7 @@ def train_study(
         log: Gets a line when a run starts, finishes, fails or loses its worker.
     """
     out, entries = Path(out), study.entries
-    compute = Compute(engine=engine) if workers is None else Compute(engine=engine, workers=workers)
+    compute = Compute.of(engine, workers)
     for experiments in study.variants.values():
         experiments[0].game.engine(compute)
     waiting = [entry for entry in entries if not ((run := entry.find(out)) and run.finished)]
