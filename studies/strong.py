@@ -48,7 +48,6 @@ def measures(runs):
     for entry in load_study(HERE / "strong.toml").entries:
         champions.setdefault(entry.variant, []).append(Run(runs / entry.name).champions)
     packs, prey = ([each[team] for each in champions["default"]] for team in ("predator", "prey"))
-    (best,), (lone,) = champions["strong"], champions["no-communication"]
     conr = {team: pursuit.load(f"thesis/conr-{team}").tree for team in ("predator", "prey")}
 
     panel = capture_rates(packs, prey)
@@ -62,18 +61,22 @@ def measures(runs):
     blinded = [pursuit.cooperation(pack, prey, matches=200)["see_pack"].drop for pack in packs]
     yield "a default pack's loss without sight of the pack", over(blinded)
 
-    ours, without = capture_rates([best["predator"], lone["predator"]], prey)
-    yield "the strong pack, the panel's prey", over(ours)
-    yield "the strong pack, thesis/conr-prey", against(best["predator"], conr["prey"])
-    yield "the panel's packs, the strong prey", over(capture_rates(packs, [best["prey"]])[:, 0])
-    yield "thesis/conr-predator, the strong prey", against(conr["predator"], best["prey"])
-    yield "the strong pack, the strong prey", against(best["predator"], best["prey"])
-    yield "the pack without communication, the panel's prey", over(without)
-    yield "the strong pack's lead over that", over(ours - without)
-    blind = pursuit.cooperation(best["predator"], prey, matches=MATCHES)["see_pack"]
-    yield "the strong pack's loss without sight of the pack", (blind.drop, *blind.interval)
-    yield "the strong pack, a prey evolved against it", exploited("predator", best["predator"])
-    yield "a pack evolved against it, the strong prey", exploited("prey", best["prey"])
+    (lone,) = capture_rates([champions["no-communication"][0]["predator"]], prey)
+    yield "the no-communication pack, the panel's prey", over(lone)
+    for name in ("strong", "short"):
+        pack, quarry = champions[name][0].values()
+        (rates,) = capture_rates([pack], prey)
+        blind = pursuit.cooperation(pack, prey, matches=MATCHES)["see_pack"]
+        yield f"the {name} pack, the panel's prey", over(rates)
+        yield f"the {name} pack's lead over the no-communication pack", over(rates - lone)
+        yield f"the {name} pack's loss without sight of the pack", (blind.drop, *blind.interval)
+        yield f"the {name} pack, thesis/conr-prey", against(pack, conr["prey"])
+        yield f"the panel's packs, the {name} prey", over(capture_rates(packs, [quarry])[:, 0])
+        yield f"thesis/conr-predator, the {name} prey", against(conr["predator"], quarry)
+    pack, quarry = champions["short"][0]["predator"], champions["strong"][0]["prey"]
+    yield "best/predator, best/prey", against(pack, quarry)
+    yield "best/predator, a prey evolved against it", exploited("predator", pack)
+    yield "a pack evolved against it, best/prey", exploited("prey", quarry)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from coevolution.app.plugins import import_plugins
 if TYPE_CHECKING:
     from coevolution.games.pursuit import Team
 
-_SHOWCASE = ("thesis/conr-predator", "thesis/conr-prey")
+_SHOWCASE = ("best/predator", "best/prey")
 
 
 class Side(StrEnum):

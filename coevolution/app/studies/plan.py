@@ -33,6 +33,8 @@ class Entry:
 
     def find(self, out: Path) -> Run | None:
         """Its run, if that has begun; a `ValueError` if something else is in its place."""
+        if (out / "config.toml").exists():
+            raise ValueError(f"{out} is a run, and a study would replace its report: choose another --out")
         path = out / self.name
         if not (path / "config.toml").exists():
             if path.exists():

@@ -169,3 +169,9 @@ def test_a_study_ends_when_its_game_has_started_processes_of_its_own(python, wri
     said = study.communicate(timeout=200)[0]
     assert "busy/seed-1: finished" in said
     assert "leaked" not in said
+
+
+def test_a_study_does_not_write_into_a_run(cli, tmp_path):
+    (tmp_path / "ones.toml").write_text('seeds = 2\nvariants.plain.preset = "counting-ones-diploid"')
+    cli("train", "--preset", "counting-ones-diploid", "--generations", 1, "--out", "run")
+    assert "run is a run" in cli("study", "ones.toml", "--out", "run")[2]

@@ -77,3 +77,11 @@ def test_a_bad_file_gets_one_line(content, message, cli):
 
 def test_a_misspelt_bundled_name_gets_the_nearest(cli):
     assert "did you mean thesis/conr-prey?" in cli("match", "thesis/conr-predator", "thesis/conr-pray")[2]
+
+
+def test_the_bundled_champions_beat_the_thesiss():
+    def captures(predator, prey):
+        return pursuit.score(pursuit.load(predator).tree, pursuit.load(prey).tree).capture_rate
+
+    assert captures("best/predator", "thesis/conr-prey") > 0.85
+    assert captures("thesis/conr-predator", "best/prey") < 0.05
