@@ -131,6 +131,6 @@ def test_a_new_ray_gives_the_local_champions(study, tmp_path):
 def test_without_ray_the_error_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     (tmp_path / "study.toml").write_text("seeds = 1\n[variants.a]\ngame = 'counting-ones'")
-    with pytest.raises(ValueError, match=r"pursuit-coevolution\[ray\]"):
+    with pytest.raises(ValueError, match=r"\.\[ray\]"):
         train_study(load_study(tmp_path / "study.toml"), tmp_path, ray="local")
     assert os.environ.get("http_proxy") != LOOPBACK["http_proxy"]
