@@ -2,6 +2,7 @@
 
 from gp.builders import Builder
 from gp.constants import Choices, Constants, Floats, Integers, booleans
+from gp.decisions import branch_crossover, prune_mutation, split_mutation
 from gp.distances import structural_distances
 from gp.operators import crossover, one_node_mutation, subtree_mutation
 from gp.primitives import Primitive, PrimitiveSet, if_then_else, primitive
@@ -23,6 +24,7 @@ __all__ = [
     "PrimitiveSet",
     "Tree",
     "booleans",
+    "branch_crossover",
     "crossover",
     "flatten",
     "if_then_else",
@@ -30,7 +32,9 @@ __all__ = [
     "parse",
     "pretty",
     "primitive",
+    "prune_mutation",
     "simplify",
+    "split_mutation",
     "structural_distances",
     "subtree_mutation",
 ]

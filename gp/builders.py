@@ -38,15 +38,17 @@ class Builder:
             if isinstance(symbol, Constants) or symbol.name.casefold() in folded
         }
         self._least_depths = least_depths(list(self.symbols.values()), language.result)
+        deepest_first = sorted(self._least_depths.items(), key=lambda item: -item[1])
+        self._least_of_type = {symbol.result: depth for symbol, depth in deepest_first}
         self._candidates: dict[tuple[str, int, bool], list[int]] = {}
 
     def full(self, depth: int, rng: np.random.Generator, result: str | None = None) -> Tree:
         """Every branch goes as deep as its types allow, up to `depth`."""
-        return self._build(result or self.language.result, depth, True, rng)
+        return self.build(result or self.language.result, depth, True, rng)
 
     def grow(self, depth: int, rng: np.random.Generator, result: str | None = None) -> Tree:
         """Each node is drawn from functions and terminals alike, up to `depth`."""
-        return self._build(result or self.language.result, depth, False, rng)
+        return self.build(result or self.language.result, depth, False, rng)
 
     def ramped_half_and_half(
         self, count: int, rng: np.random.Generator, *, depths: tuple[int, int] = (2, 6)
@@ -58,19 +60,26 @@ class Builder:
         seen: set[Tree] = set()
         for _ in range(count):
             for _ in range(_TRIES_FOR_A_NEW_TREE):
-                tree = self._build(
-                    kind, int(rng.integers(shallowest, depths[1] + 1)), rng.random() < 0.5, rng
-                )
+                tree = self.build(kind, int(rng.integers(shallowest, depths[1] + 1)), rng.random() < 0.5, rng)
                 if tree not in seen:
                     break
             seen.add(tree)
             trees.append(tree)
         return trees
 
+    def require(self, names: Iterable[str], purpose: str) -> list[int]:
+        """The numbers of these primitives, or a `ValueError` that says what needs a missing one."""
+        numbers = {s.name: number for number, s in self.symbols.items() if isinstance(s, Primitive)}
+        try:
+            return [numbers[name] for name in names]
+        except KeyError as error:
+            raise ValueError(
+                f"{purpose} needs the primitive {error.args[0]}: add it to those in use"
+            ) from None
+
     def least_depth(self, result: str) -> int:
         """The depth of the shallowest tree of a type; past `MAX_DEPTH` if there is none."""
-        depths = (depth for symbol, depth in self._least_depths.items() if symbol.result == result)
-        return min(depths, default=MAX_DEPTH + 1)
+        return self._least_of_type.get(result, MAX_DEPTH + 1)
 
     def draw(self, numbers: list[int], rng: np.random.Generator) -> tuple[int, float]:
         """One of these symbols, and its code."""
@@ -78,7 +87,8 @@ class Builder:
         symbol = self.symbols[number]
         return number, symbol.draw(rng) if isinstance(symbol, Constants) else 0.0
 
-    def _build(self, result: str, limit: int, full: bool, rng: np.random.Generator) -> Tree:
+    def build(self, result: str, limit: int, full: bool, rng: np.random.Generator) -> Tree:
+        """Every random tree comes from here, so a subclass can change how they are drawn."""
         if limit > MAX_DEPTH or not self._fitting(result, limit, full):
             raise ValueError(
                 f"a {result} needs a depth from {self.least_depth(result)} to {MAX_DEPTH}, not {limit}"

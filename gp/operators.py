@@ -16,8 +16,7 @@ def crossover(
 
     `inner` is the chance of picking a function rather than a leaf, where there is a choice.
     """
-    if parent.language is not donor.language and parent.language.signature != donor.language.signature:
-        raise ValueError("crossover needs two trees of the same primitive set")
+    check_relatives(parent, donor)
     position = _pick(parent.roles.translate(_IS_LEAF), 0, inner, rng)
     source = _pick(donor.roles, parent.roles[position] & ~1, inner, rng)
     return parent if source < 0 else parent.grafted(position, donor, source, max_depth)
@@ -55,6 +54,11 @@ def one_node_mutation(parent: Tree, builder: Builder, rng: np.random.Generator) 
     records = bytearray(parent.records)
     RECORD.pack_into(records, RECORD.size * position, *builder.draw(others, rng))
     return Tree(parent.language, bytes(records), parent.roles, parent.depths)
+
+
+def check_relatives(parent: Tree, donor: Tree) -> None:
+    if parent.language is not donor.language and parent.language.signature != donor.language.signature:
+        raise ValueError("crossover needs two trees of the same primitive set")
 
 
 def _pick(roles: bytes, function_role: int, inner: float, rng: np.random.Generator) -> int:

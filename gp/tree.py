@@ -76,6 +76,16 @@ class Tree:
             stack.extend((child, depth + 1) for child in reversed(node.children))
         return cls.from_prefix(language, nodes)
 
+    @classmethod
+    def joined(cls, language: PrimitiveSet, number: int, arguments: Sequence["Tree"]) -> "Tree":
+        """The primitive with this number, applied to trees of the types that it takes."""
+        return cls(
+            language,
+            b"".join([RECORD.pack(number, 0.0), *(tree.records for tree in arguments)]),
+            b"".join([bytes([language.roles[number]]), *(tree.roles for tree in arguments)]),
+            b"\x01" + _shifted(b"".join([tree.depths for tree in arguments]), 1),
+        )
+
     @property
     def root(self) -> Node:
         stack: list[Node] = []
@@ -96,6 +106,15 @@ class Tree:
         match = _NO_DEEPER_THAN[self.depths[position]].search(self.depths, position + 1)
         return match.start() if match else len(self)
 
+    def subtree(self, position: int) -> "Tree":
+        end = self.end(position)
+        return Tree(
+            self.language,
+            self.records[RECORD.size * position : RECORD.size * end],
+            self.roles[position:end],
+            _shifted(self.depths[position:end], 1 - self.depths[position]),
+        )
+
     def grafted(self, position: int, donor: "Tree", source: int, max_depth: int) -> "Tree":
         """With the subtree at `position` replaced by the donor's at `source`; itself if that is too big."""
         end, source_end = self.end(position), donor.end(source)
@@ -105,14 +124,14 @@ class Tree:
             or len(self) - end + position + len(depths) > MAX_SIZE
         ):
             return self
-        width, shift = RECORD.size, shift % 256
+        width = RECORD.size
         return Tree(
             self.language,
             self.records[: width * position]
             + donor.records[width * source : width * source_end]
             + self.records[width * end :],
             self.roles[:position] + donor.roles[source:source_end] + self.roles[end:],
-            self.depths[:position] + depths.translate(_SHIFTS[shift : shift + 256]) + self.depths[end:],
+            self.depths[:position] + _shifted(depths, shift) + self.depths[end:],
         )
 
     def __call__(self, context: object = None) -> object:
@@ -174,6 +193,10 @@ class Tree:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Tree, (self.language, self.records, self.roles, self.depths)
+
+
+def _shifted(depths: bytes, shift: int) -> bytes:
+    return depths.translate(_SHIFTS[shift % 256 : shift % 256 + 256])
 
 
 def _compile(

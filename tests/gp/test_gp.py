@@ -225,3 +225,52 @@ def test_simplified_trees_give_the_same_values_and_effects(trees):
 def test_structural_distance():
     distances = gp.structural_distances([parse("x"), parse("(add x 1)"), parse("(add (add x x) 1)")])
     np.testing.assert_allclose(distances, [[0, 3, 5], [1, 0, 3 / 3], [1, 1 / 3, 0]])
+
+
+DECISIONS = parse("(ITE (less x (ITE true 7 8)) 1 (ITE (less x 9) (add 2 (ITE true 5 6)) 3))")
+
+
+def test_pruning_keeps_one_outcome_of_one_decision(rng):
+    assert {str(gp.prune_mutation(DECISIONS, rng)) for _ in range(100)} == {
+        str(parse(text))
+        for text in (
+            "1",
+            "(ITE (less x 9) (add 2 (ITE true 5 6)) 3)",
+            "(ITE (less x (ITE true 7 8)) 1 (add 2 (ITE true 5 6)))",
+            "(ITE (less x (ITE true 7 8)) 1 3)",
+        )
+    }
+    assert gp.prune_mutation(parse("(add x 1)"), rng) == parse("(add x 1)")
+
+
+def test_branch_crossover_takes_only_whole_branches(rng):
+    taken = {gp.branch_crossover(parse("x"), DECISIONS, rng) for _ in range(100)}
+    inner = "(ITE (less x 9) (add 2 (ITE true 5 6)) 3)"
+    assert taken == {DECISIONS, *map(parse, ("1", inner, "(add 2 (ITE true 5 6))", "3"))}
+
+
+def test_a_split_keeps_the_old_branch_beside_a_new_or_borrowed_one(rng):
+    parent = parse("(scale 4 2)")
+    children = [gp.split_mutation(parent, DECISIONS, BUILDER, rng).root for _ in range(200)]
+    assert all(child.label == "IfThenElse" and parent.root in child.children[1:] for child in children)
+    conditions = {child.children[0] for child in children}
+    assert DECISIONS.root.children[0] in conditions
+    assert len(conditions) > 20
+    assert any(DECISIONS.root.children[2] in child.children for child in children)
+
+
+def test_a_split_needs_a_decision_and_room_for_it(rng):
+    assert gp.split_mutation(DECISIONS, DECISIONS, gp.Builder(LANGUAGE, ["x", "less"]), rng) is DECISIONS
+    deepest = parse("(bump " * (gp.MAX_DEPTH - 1) + "x" + ")" * (gp.MAX_DEPTH - 1))
+    assert gp.split_mutation(deepest, DECISIONS, BUILDER, rng, max_depth=gp.MAX_DEPTH) is deepest
+
+
+def test_the_decision_operators_keep_types_and_the_depth_limit(trees, rng):
+    for parent, donor in zip(trees, reversed(trees), strict=True):
+        for child in (
+            gp.split_mutation(parent, donor, BUILDER, rng, max_depth=7),
+            gp.branch_crossover(parent, donor, rng, max_depth=7),
+            gp.prune_mutation(parent, rng),
+        ):
+            assert is_sound(child)
+            assert child.depth <= 7
