@@ -13,6 +13,7 @@ from coevolution.core.performance import (
     PhantomParasite,
 )
 from coevolution.core.playoff import Playoff
+from coevolution.core.restarts import Restarts
 from coevolution.core.schedules import Interleaved, Regular, Rewinding, Schedule, Stepwise
 from coevolution.core.selection import (
     Choice,
@@ -56,6 +57,7 @@ __all__ = [
     "Playoff",
     "Rank",
     "Regular",
+    "Restarts",
     "Rewinding",
     "Schedule",
     "Selection",

@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 from coevolution.core.game import Game
 from coevolution.core.performance import CompetitiveSharing, Performance
 from coevolution.core.playoff import Playoff
+from coevolution.core.restarts import Restarts
 from coevolution.core.schedules import Interleaved, Schedule
 from coevolution.core.selection import Selection
-from coevolution.core.settings import Settings
+from coevolution.core.settings import Settings, suggestion
 from coevolution.core.spea2 import Spea2
 from coevolution.core.teachers import SharedSampling, Teachers
 
@@ -32,6 +33,7 @@ class Experiment(Settings):
     performance: Performance = CompetitiveSharing()
     schedule: Schedule = Interleaved()
     selection: Selection = Spea2()
+    restarts: Restarts = Restarts()
     playoff: Playoff = Playoff()
 
     @model_validator(mode="after")
@@ -46,6 +48,10 @@ class Experiment(Settings):
         # They become parts of file names and column headings.
         if len(set(names)) < sides or not all(re.fullmatch(r"[^\W_][\w-]*", name) for name in names):
             raise ValueError(f"species need distinct names of letters, digits, '-' and '_', not {names}")
+        if unknown := [name for name in self.restarts.sides if name not in names]:
+            raise ValueError(
+                f"restarts.sides: there is no side {unknown[0]!r}: {suggestion(unknown[0], names)}"
+            )
         # A schedule that cannot serve this many sides says so now, rather than after a generation's matches.
         self.schedule.pauses([0.5] * sides, [False] * sides)
         return self

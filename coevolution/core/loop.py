@@ -168,13 +168,16 @@ def _breed(
     )
     choice = experiment.selection.choose(cohort, rng)
     mean_payoffs, best = payoffs.mean(axis=1), int(cohort.performance.argmax())
-    parents, mates = ([members[i] for i in column] for column in choice.parents.T.tolist())
-    offspring = species.breed(
-        parents, mates, mean_payoffs=mean_payoffs[choice.parents[:, 0]], generation=generation, rng=rng
-    )
+    if experiment.restarts.is_due(species.name, len(side.hall) + 1):
+        successors = species.create(len(members), rng)
+    else:
+        parents, mates = ([members[i] for i in column] for column in choice.parents.T.tolist())
+        successors = [members[i] for i in choice.survivors] + species.breed(
+            parents, mates, mean_payoffs=mean_payoffs[choice.parents[:, 0]], generation=generation, rng=rng
+        )
     bred = replace(
         side,
-        members=[members[i] for i in choice.survivors] + offspring,
+        members=successors,
         sample=[members[i] for i in experiment.teachers.sample(cases)],
         hall=[
             *side.hall,

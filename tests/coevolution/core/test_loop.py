@@ -113,3 +113,16 @@ def test_methods_that_cannot_work_together_are_refused():
         experiment(selection="spea2")
     with pytest.raises(ValueError, match="each of the game's 3 sides"):
         experiment(game=Handicap(sides=3), schedule="stepwise")
+
+
+def test_a_side_restarts_so_many_times_and_keeps_its_hall():
+    restarts = core.Restarts(sides=["hare"], every=3, times=2)
+    last = list(core.evolve(experiment(schedule="regular", generations=11, restarts=restarts)))[-1]
+    tortoise, hare = ([entry.individual for entry in side.hall] for side in last.state.sides)
+    assert tortoise == list(range(11))
+    assert hare == [0, 1, 2, 0, 1, 2, 0, 1, 2, 3, 4]
+
+
+def test_only_a_side_of_the_game_can_restart():
+    with pytest.raises(ValueError, match="no side 'hair': did you mean hare"):
+        experiment(restarts=core.Restarts(sides=["hair"]))
