@@ -1,6 +1,7 @@
 """GP trees as a species, for any game that is played by them."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -14,9 +15,11 @@ from coevolution.core.settings import Settings, Share
 Depth = Annotated[int, Field(ge=1, le=gp.MAX_DEPTH)]
 BuiltDepth = Annotated[int, Field(ge=1, le=10)]
 
+_OPERATORS = ("subtree_mutation", "one_node_mutation", "split_mutation", "prune_mutation", "branch_crossover")
+
 
 class Breeding(Settings):
-    """How trees are made and varied. Crossover makes the offspring that the two mutations do not.
+    """How trees are made and varied. Crossover makes the offspring that the other operators' shares leave.
 
     Attributes:
         shallowest, deepest: The ramp of the first population. A leaf has depth 1.
@@ -27,6 +30,9 @@ class Breeding(Settings):
 
     subtree_mutation: Share = 0.05
     one_node_mutation: Share = 0.05
+    split_mutation: Share = 0.0
+    prune_mutation: Share = 0.0
+    branch_crossover: Share = 0.0
     shallowest: BuiltDepth = 2
     deepest: BuiltDepth = 6
     mutation_depth: BuiltDepth = 5
@@ -34,10 +40,15 @@ class Breeding(Settings):
     max_size: Annotated[int, Field(ge=1, le=gp.MAX_SIZE)] = gp.MAX_SIZE
     inner: Share = 0.9
 
+    @property
+    def shares(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in _OPERATORS}
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.subtree_mutation + self.one_node_mutation > 1:
-            raise ValueError("subtree_mutation and one_node_mutation add up to more than 1: lower one")
+        if math.fsum(self.shares.values()) > 1:
+            names = " and ".join(name for name, share in self.shares.items() if share)
+            raise ValueError(f"{names} add up to more than 1: lower one")
         if not self.shallowest <= self.deepest <= self.max_depth:
             raise ValueError("the depths must be in the order shallowest <= deepest <= max_depth")
         return self
@@ -75,18 +86,28 @@ class TreeSpecies(Species[gp.Tree]):
         rng: np.random.Generator,
     ) -> list[gp.Tree]:
         builder = self.later[1] if self.later and generation >= self.later[0] else self.builder
-        how, offspring = self.breeding, []
-        for parent, mate, chance in zip(parents, mates, rng.random(len(parents)).tolist(), strict=True):
-            if chance < how.subtree_mutation:
-                child = gp.subtree_mutation(
-                    parent, builder, rng, depth=how.mutation_depth, max_depth=how.max_depth, inner=how.inner
-                )
-            elif chance < how.subtree_mutation + how.one_node_mutation:
-                child = gp.one_node_mutation(parent, builder, rng)
-            else:
-                child = gp.crossover(parent, mate, rng, max_depth=how.max_depth, inner=how.inner)
-            offspring.append(child if len(child) <= how.max_size else parent)
+        operators, offspring = self._operators(builder, rng), []
+        picks = np.cumsum(list(self.breeding.shares.values())).searchsorted(rng.random(len(parents)), "right")
+        for parent, mate, pick in zip(parents, mates, picks.tolist(), strict=True):
+            child = operators[pick](parent, mate)
+            offspring.append(child if len(child) <= self.breeding.max_size else parent)
         return offspring
+
+    def _operators(
+        self, builder: gp.Builder, rng: np.random.Generator
+    ) -> list[Callable[[gp.Tree, gp.Tree], gp.Tree]]:
+        """In the order of `Breeding.shares`, and then crossover."""
+        depth, limit, inner = self.breeding.mutation_depth, self.breeding.max_depth, self.breeding.inner
+        return [
+            lambda tree, _: gp.subtree_mutation(
+                tree, builder, rng, depth=depth, max_depth=limit, inner=inner
+            ),
+            lambda tree, _: gp.one_node_mutation(tree, builder, rng),
+            lambda tree, mate: gp.split_mutation(tree, mate, builder, rng, depth=depth, max_depth=limit),
+            lambda tree, _: gp.prune_mutation(tree, rng),
+            lambda tree, mate: gp.branch_crossover(tree, mate, rng, max_depth=limit),
+            lambda tree, mate: gp.crossover(tree, mate, rng, max_depth=limit, inner=inner),
+        ]
 
     def dumps(self, individual: gp.Tree) -> str:
         return str(individual)

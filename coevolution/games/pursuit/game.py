@@ -15,9 +15,11 @@ from coevolution.analysis.sections import Section
 from coevolution.core import Compute, Game, Lineup, Played
 from coevolution.core.settings import read_as
 from coevolution.games.pursuit import matches, strategies
+from coevolution.games.pursuit.conditions import PlainBuilder
 from coevolution.games.pursuit.engines.results import Results
 from coevolution.games.pursuit.language import check_protocol, foreign_symbols, language
 from coevolution.games.pursuit.showing import show
+from coevolution.games.pursuit.species import SymmetricSpecies, TeamSpecies
 from coevolution.games.trees import Breeding, TreeSpecies
 from pursuit_env import Outcome, Rules
 from pursuit_env.starts import Starts, random_starts
@@ -25,22 +27,6 @@ from pursuit_env.teams import TEAMS, Team
 
 #: Capture places and turns are counted exactly up to these, and in so many equal bins beyond.
 MAP_BINS, TURN_BINS = 128, 1_000
-
-
-class _Team(TreeSpecies):
-    def __init__(
-        self,
-        rules: Rules,
-        name: str,
-        builder: gp.Builder,
-        breeding: Breeding,
-        later: tuple[int, gp.Builder] | None = None,
-    ) -> None:
-        super().__init__(name, builder, breeding, later)
-        self.rules = rules
-
-    def document(self, individual: gp.Tree) -> str:
-        return strategies.document(individual, self.rules)
 
 
 class Pursuit(Game):
@@ -51,6 +37,8 @@ class Pursuit(Game):
         later_primitives: More for the predators, which mutation brings in from `later_generation` on.
         repeats: Each pairing is played this many times, and the majority wins (3.5.1).
         same_starts: All students meet a teacher from the same starts, so that none is luckier. Ours.
+        symmetric: Only a quarter of each tree evolves, and it is turned for the other directions. Ours.
+        plain_conditions: A new condition is always a comparison of distances. Ours.
     """
 
     name = "pursuit"
@@ -68,6 +56,8 @@ class Pursuit(Game):
     later_generation: Annotated[int, Field(ge=0)] = 550
     repeats: Annotated[int, Field(ge=1, le=999)] = 1
     same_starts: bool = False
+    symmetric: bool = False
+    plain_conditions: bool = False
     breeding: Breeding = Breeding()
 
     @model_validator(mode="after")
@@ -84,10 +74,12 @@ class Pursuit(Game):
     @cached_property
     def species(self) -> Sequence[TreeSpecies]:
         pack, prey = map(self.language, TEAMS)
-        later = self.later_generation, gp.Builder(pack, self.predator_primitives + self.later_primitives)
+        builder = PlainBuilder if self.plain_conditions else gp.Builder
+        kind = SymmetricSpecies if self.symmetric else TeamSpecies
+        later = self.later_generation, builder(pack, self.predator_primitives + self.later_primitives)
         return [
-            _Team(self.rules, "predator", gp.Builder(pack, self.predator_primitives), self.breeding, later),
-            _Team(self.rules, "prey", gp.Builder(prey, self.prey_primitives), self.breeding),
+            kind(self.rules, "predator", builder(pack, self.predator_primitives), self.breeding, later),
+            kind(self.rules, "prey", builder(prey, self.prey_primitives), self.breeding),
         ]
 
     def engine(self, compute: Compute) -> str:

@@ -32,6 +32,12 @@ PROTOCOLS = {
     "LastPositionOfMsg": ("first", "all"),
 }
 
+#: For each type of tree, the primitives that it takes to steer by its target, which is the last.
+STEERING = {
+    "PredTack": ("IfThenElse", "LessThan", "MD", "CellOfSelf", "CellOfPrey"),
+    "PreyTack": ("IfThenElse", "LessThan", "MD", "CellOfSelf", "CellOfNearest"),
+}
+
 _SPAN = 1 << 24
 
 
@@ -48,11 +54,11 @@ class Cells(gp.Constants):
         self.size = size
 
     def draw(self, rng: np.random.Generator) -> float:
-        return self._code(*rng.integers(self.size, size=2).tolist())
+        return self.code(*rng.integers(self.size, size=2).tolist())
 
     def read(self, word: str) -> float | None:
         match = re.fullmatch(r"\(([-+]?\d{1,6}),([-+]?\d{1,6})\)", word)
-        return self._code(int(match[1]), int(match[2])) if match else None
+        return self.code(int(match[1]), int(match[2])) if match else None
 
     def value(self, code: float) -> tuple[int, int]:
         return cell_of_code(code)
@@ -61,7 +67,7 @@ class Cells(gp.Constants):
         return "({},{})".format(*cell_of_code(code))
 
     @staticmethod
-    def _code(x: int, y: int) -> float:
+    def code(x: int, y: int) -> float:
         return float((x + _SPAN // 2) * _SPAN + y + _SPAN // 2)
 
 
