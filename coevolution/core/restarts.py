@@ -13,8 +13,8 @@ class Restarts(Settings):
     """
 
     sides: list[str] = Field(default=[])
-    every: Positive = 50
-    times: Count = 10
+    every: Positive = 25
+    times: Count = 24
 
     def is_due(self, side: str, breedings: int) -> bool:
         return side in self.sides and breedings % self.every == 0 and breedings <= self.every * self.times

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,17 +85,10 @@ class Elitist(Selection):
 
 
 class Tournament(Elitist):
-    """The best of `size` members drawn at random. With `parsimony`, the smaller of equals (Luke and Panait 2002)."""
+    """The best of `size` members drawn at random."""
 
     name = "tournament"
     size: Positive = 4
-    parsimony: bool = False
-
-    def choose(self, cohort: Cohort, rng: np.random.Generator) -> Choice:
-        if self.parsimony:
-            ranks = np.lexsort([-cohort.sizes, cohort.performance]).argsort()
-            cohort = replace(cohort, performance=ranks.astype(np.float64))
-        return super().choose(cohort, rng)
 
     def draw(self, cohort: Cohort, count: int, rng: np.random.Generator) -> Indices:
         return tournaments(cohort.performance, self.size, (count,), rng)

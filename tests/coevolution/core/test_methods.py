@@ -136,10 +136,3 @@ def test_spea2_can_breed_from_its_archive_alone(rng):
     assert chances(core.Spea2(archive=2, tournament=2, diversity=None), group, rng)[2:] == pytest.approx(
         [3 / 16, 1 / 16], abs=0.015
     )
-
-
-def test_parsimony_breaks_only_ties(rng):
-    group = cohort([1, 1, 2, 0], sizes=[9, 3, 50, 1])
-    selection = core.Tournament(size=2, elites=2, parsimony=True)
-    assert selection.choose(group, rng).survivors.tolist() == [2, 1]
-    assert chances(selection, group, rng) == pytest.approx(np.array([3, 5, 7, 1]) / 16, abs=0.02)
