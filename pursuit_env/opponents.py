@@ -67,6 +67,9 @@ class Opponent:
 
 def _check_world(policy: object, team: Team, rules: Rules) -> None:
     """A policy that reads cells from observations would misread those of other rules, and say nothing."""
+    # A bare GP tree is callable too, but not on an observation. This package cannot import its class.
+    if type(policy).__module__ == "gp.tree":
+        raise ValueError(f"the {team} needs a policy, not a bare tree: pass pursuit.load_policy(tree, rules)")
     own = getattr(policy, "rules", rules)
     if isinstance(own, Rules) and own != rules:
         name = next(f.name for f in fields(Rules) if getattr(own, f.name) != getattr(rules, f.name))
