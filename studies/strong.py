@@ -1,87 +1,141 @@
-"""Turn the finished runs of strong.toml into `studies/results/strong.csv`.
+"""Measure the `strong` preset and the bundled champions, into `studies/results/strong.csv`.
 
-Usage: python studies/strong.py [runs/strong]
+Usage: python studies/strong.py
+
+It reads the committed results of strong.toml, strong-parts.toml and thesis.toml.
 """
 
-import statistics
-import sys
-from pathlib import Path
+from measures import HERE, capture_rates, champions, difference, mean, publish
 
 from coevolution.analysis.exploitability import exploitability
-from coevolution.analysis.intervals import mean_interval
-from coevolution.analysis.sections import Table
-from coevolution.app.runs import Run
+from coevolution.app.config import configure
 from coevolution.app.studies import load_study
 from coevolution.games import pursuit
 
-HERE = Path(__file__).parent
-MATCHES, SEARCHES = 2_000, 3
+MATCHES, SEARCHES, GENERATIONS = 2_000, 2, 200
+#: The bundled champions are chosen against these runs of thesis.toml, which share no seed with the panel.
+JUDGES = ["interleaved", "no-communication", "nearest", "regular", "phantom-parasite", "rewinding"]
+JUDGES_SEEDS = 2
 
 
-def capture_rates(predators, prey):
-    """`[predator, prey]`, on starts that no run has seen."""
-    captured = pursuit.play(predators, prey * MATCHES, seed=0).captured
-    return captured.reshape(len(predators), MATCHES, len(prey)).mean(axis=1)
+def trees(variant, team, study="strong"):
+    return [each.tree for each in champions(study, variant, team)]
 
 
-def over(rates):
-    """The mean of one rate for each run of the panel, and its interval."""
-    rates = [float(rate) for rate in rates]
-    return statistics.fmean(rates), *mean_interval(rates)
+def rates(team, entrants, opponents):
+    """Capture rates as `[entrant, opponent]`, whichever team the entrants are."""
+    if team == "predator":
+        return capture_rates(entrants, opponents, MATCHES)
+    return capture_rates(opponents, entrants, MATCHES).T
+
+
+def other(team):
+    return "prey" if team == "predator" else "predator"
+
+
+def percent(*values):
+    return [100 * value for value in values]
 
 
 def against(predator, prey):
-    result = pursuit.score(predator, prey, matches=10_000)
-    return result.capture_rate, *result.interval
+    result = pursuit.score(pursuit.load(predator).tree, pursuit.load(prey).tree, matches=10_000, seed=1)
+    return percent(result.capture_rate, *result.interval)
+
+
+def blinded(pack):
+    return pursuit.cooperation(pack, trees("default", "prey"), matches=MATCHES)["see_pack"]
+
+
+def default_champions():
+    packs, prey = trees("default", "predator"), trees("default", "prey")
+    panel = rates("predator", packs, prey)
+    yield "default predator: the panel", mean((panel.sum(axis=1) - panel.diagonal()) / (len(prey) - 1))
+    for team, entrants in (("predator", packs), ("prey", prey)):
+        conr = pursuit.load(f"thesis/conr-{other(team)}").tree
+        yield f"default {team}: thesis/conr-{other(team)}", mean(rates(team, entrants, [conr])[:, 0])
+    yield "default predator: loss without see_pack", mean(blinded(pack).drop for pack in packs)
+
+
+def strong_champions(team):
+    """Each run's, and their mean."""
+    entrants, enemy = trees("strong", team), other(team)
+    opponents = {
+        "the judges": [tree for each in JUDGES for tree in trees(each, enemy, "thesis")[:JUDGES_SEEDS]],
+        f"thesis/conr-{enemy}": [pursuit.load(f"thesis/conr-{enemy}").tree],
+        "the panel": trees("default", enemy),
+    }
+    for name, field in opponents.items():
+        scores = rates(team, entrants, field).mean(axis=1)
+        yield f"strong {team}: {name}", mean(scores)
+        for experiment, score in zip(
+            load_study(HERE / "strong.toml").variants["strong"], scores, strict=True
+        ):
+            yield f"strong {team}, seed {experiment.seed}: {name}", percent(score)
+
+
+def cooperation():
+    prey, packs = trees("default", "prey"), trees("strong", "predator")
+    together = rates("predator", packs, prey).mean(axis=1)
+    lone = rates("predator", trees("no-communication", "predator"), prey)
+    best_lone = lone[lone.mean(axis=1).argmax()]
+    (best,) = rates("predator", [pursuit.load("best/predator").tree], prey)
+    yield "no-communication predator: the panel", mean(lone.mean(axis=1))
+    yield "the best no-communication predator: the panel", mean(best_lone)
+    yield "strong less no-communication", difference(together, lone.mean(axis=1))
+    yield "best/predator less the best no-communication predator", mean(best - best_lone)
+    yield "strong predator: loss without see_pack", mean(blinded(pack).drop for pack in packs)
 
 
 def exploited(team, champion):
-    """The best of a few searches, as a capture rate."""
-    searches = [exploitability(pursuit.Pursuit(), {team: champion}, seed=seed) for seed in range(SEARCHES)]
-    best = max(searches, key=lambda found: found.score)
-    low, high = best.interval
-    return (best.score, low, high) if team == "prey" else (1 - best.score, 1 - high, 1 - low)
+    """As capture rates: the best of a few searches, with each preset's primitives and breeding."""
+    for preset in ("default", "strong"):
+        game = configure(preset=preset).game
+        searches = [
+            exploitability(game, {team: champion}, generations=GENERATIONS, seed=seed)
+            for seed in range(SEARCHES)
+        ]
+        best = max(searches, key=lambda found: found.score)
+        low, high = best.interval
+        yield (
+            preset,
+            percent(*((best.score, low, high) if team == "prey" else (1 - best.score, 1 - high, 1 - low))),
+        )
 
 
-def measures(runs):
-    champions = {}
-    for entry in load_study(HERE / "strong.toml").entries:
-        champions.setdefault(entry.variant, []).append(Run(runs / entry.name).champions)
-    packs, prey = ([each[team] for each in champions["default"]] for team in ("predator", "prey"))
-    conr = {team: pursuit.load(f"thesis/conr-{team}").tree for team in ("predator", "prey")}
+def bundled_champions():
+    for team in ("predator", "prey"):
+        champion = pursuit.load(f"best/{team}").tree
+        yield f"best/{team}: the panel", mean(rates(team, [champion], trees("default", other(team)))[0])
+        for preset, estimate in exploited(team, champion):
+            yield f"best/{team}: a {other(team)} evolved against it, bred as in {preset}", estimate
+    yield "best/predator: thesis/conr-prey", against("best/predator", "thesis/conr-prey")
+    yield "best/prey: thesis/conr-predator", against("thesis/conr-predator", "best/prey")
+    yield "best/predator: best/prey", against("best/predator", "best/prey")
+    blind = blinded(pursuit.load("best/predator").tree)
+    yield "best/predator: loss without see_pack", percent(blind.drop, *blind.interval)
 
-    panel = capture_rates(packs, prey)
-    yield (
-        "a default pack, other default runs' prey",
-        over((panel.sum(axis=1) - panel.diagonal()) / (len(prey) - 1)),
-    )
-    yield "a default pack, its own prey", over(panel.diagonal())
-    yield "a default pack, thesis/conr-prey", over(capture_rates(packs, [conr["prey"]])[:, 0])
-    yield "thesis/conr-predator, a default prey", over(capture_rates([conr["predator"]], prey)[0])
-    blinded = [pursuit.cooperation(pack, prey, matches=200)["see_pack"].drop for pack in packs]
-    yield "a default pack's loss without sight of the pack", over(blinded)
 
-    (lone,) = capture_rates([champions["no-communication"][0]["predator"]], prey)
-    yield "the no-communication pack, the panel's prey", over(lone)
-    for name in ("strong", "short"):
-        pack, quarry = champions[name][0].values()
-        (rates,) = capture_rates([pack], prey)
-        blind = pursuit.cooperation(pack, prey, matches=MATCHES)["see_pack"]
-        yield f"the {name} pack, the panel's prey", over(rates)
-        yield f"the {name} pack's lead over the no-communication pack", over(rates - lone)
-        yield f"the {name} pack's loss without sight of the pack", (blind.drop, *blind.interval)
-        yield f"the {name} pack, thesis/conr-prey", against(pack, conr["prey"])
-        yield f"the panel's packs, the {name} prey", over(capture_rates(packs, [quarry])[:, 0])
-        yield f"thesis/conr-predator, the {name} prey", against(conr["predator"], quarry)
-    pack, quarry = champions["short"][0]["predator"], champions["strong"][0]["prey"]
-    yield "best/predator, best/prey", against(pack, quarry)
-    yield "best/predator, a prey evolved against it", exploited("predator", pack)
-    yield "a pack evolved against it, best/prey", exploited("prey", quarry)
+def parts():
+    for team in ("predator", "prey"):
+        panel = trees("default", other(team))
+        scores = {
+            variant: rates(team, trees(variant, team, "strong-parts"), panel).mean(axis=1)
+            for variant in load_study(HERE / "strong-parts.toml").variants
+        }
+        yield f"whole {team}: the panel", mean(whole := scores.pop("whole"))
+        for variant, runs in scores.items():
+            yield f"{variant} {team}: the panel", mean(runs)
+            yield f"{variant} less whole {team}", difference(runs, whole)
+
+
+def estimates():
+    yield from default_champions()
+    yield from strong_champions("predator")
+    yield from strong_champions("prey")
+    yield from cooperation()
+    yield from bundled_champions()
+    yield from parts()
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1] if sys.argv[1:] else "runs/strong")
-    rows = [[name, *(round(100 * value, 1) for value in values)] for name, values in measures(folder)]
-    table = Table(["captures, in percent", "mean", "low", "high"], rows)
-    (HERE / "results" / "strong.csv").write_text(table.to_csv(), encoding="utf-8")
-    print(table.to_text())
+    publish("strong", estimates())

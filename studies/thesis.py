@@ -65,7 +65,9 @@ def cooperation():
     prey = [each.tree for each in champions("thesis", "interleaved", "prey")]
     for variant in scores("thesis")["predator"]:
         packs = champions("thesis", variant, "predator")
-        ablations = [pursuit.cooperation(pack.tree, prey, matches=MATCHES, rules=pack.rules) for pack in packs]
+        ablations = [
+            pursuit.cooperation(pack.tree, prey, matches=MATCHES, rules=pack.rules) for pack in packs
+        ]
         for sense in ablations[0]:
             drops = [each[sense].drop for each in ablations]
             yield f"{variant}: loss without {sense}", mean(drops)
