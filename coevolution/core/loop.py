@@ -168,9 +168,12 @@ def _breed(
     )
     choice = experiment.selection.choose(cohort, rng)
     mean_payoffs, best = payoffs.mean(axis=1), int(cohort.performance.argmax())
-    if experiment.restarts.is_due(species.name, len(side.hall) + 1):
-        successors = species.create(len(members), rng)
-    else:
+    famous = Famous(generation, members[best], float(cohort.performance[best]), float(mean_payoffs[best]))
+    hall = [*side.hall, famous]
+    successors = experiment.restarts.population(
+        species, [each.individual for each in hall], len(members), rng
+    )
+    if successors is None:
         parents, mates = ([members[i] for i in column] for column in choice.parents.T.tolist())
         successors = [members[i] for i in choice.survivors] + species.breed(
             parents, mates, mean_payoffs=mean_payoffs[choice.parents[:, 0]], generation=generation, rng=rng
@@ -179,10 +182,7 @@ def _breed(
         side,
         members=successors,
         sample=[members[i] for i in experiment.teachers.sample(cases)],
-        hall=[
-            *side.hall,
-            Famous(generation, members[best], float(cohort.performance[best]), float(mean_payoffs[best])),
-        ],
+        hall=hall,
         before=[(side.members, side.sample), *side.before][: experiment.schedule.memory()],
     )
     return bred, replace(report, members=members, cohort=cohort, choice=choice)

@@ -115,12 +115,16 @@ def test_methods_that_cannot_work_together_are_refused():
         experiment(game=Handicap(sides=3), schedule="stepwise")
 
 
-def test_a_side_restarts_so_many_times_and_keeps_its_hall():
-    restarts = core.Restarts(sides=["hare"], every=3, times=2)
-    last = list(core.evolve(experiment(schedule="regular", generations=11, restarts=restarts)))[-1]
+@pytest.mark.parametrize(
+    ("every", "lineages", "ages"), [(3, 3, [0, 1, 2] * 3 + [2, 3, 4, 5]), (1, 1, [0, *range(12)])]
+)
+def test_a_side_evolves_lineages_in_turn_and_then_goes_on_from_its_hall(every, lineages, ages):
+    restarts = core.Restarts(sides=["hare"], every=every, lineages=lineages)
+    settings = {"schedule": "regular", "generations": 13, "population": 40, "game": Handicap(start=4)}
+    last = list(core.evolve(experiment(restarts=restarts, **settings)))[-1]
     tortoise, hare = ([entry.individual for entry in side.hall] for side in last.state.sides)
-    assert tortoise == list(range(11))
-    assert hare == [0, 1, 2, 0, 1, 2, 0, 1, 2, 3, 4]
+    assert tortoise == list(range(13))
+    assert hare == ages
 
 
 def test_only_a_side_of_the_game_can_restart():
