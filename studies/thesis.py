@@ -14,6 +14,7 @@ from measures import RESULTS, capture_rates, champions, difference, mean, publis
 
 from coevolution.analysis.comparison import grouped
 from coevolution.app.studies import load_results
+from coevolution.app.studies.judging import MILESTONES
 from coevolution.games import pursuit
 
 MATCHES = 200
@@ -43,6 +44,16 @@ def rankings(study, rivals=()):
             yield f"{variant}: {side}'s score", mean(runs)
         for first, second in [*((baseline, other) for other in others), *rivals]:
             yield f"{first} less {second}: {side}'s score", difference(variants[first], variants[second])
+
+
+def late_progress():
+    """What the leading packs gain against other runs' prey, from the middle of a run to its end."""
+    for variant, stages in grouped(load_results(RESULTS / "thesis").progress)["predator"].items():
+        curves = np.reshape([stage.score for stage in stages], (-1, MILESTONES))
+        gains = curves[:, -2:].mean(axis=1) - curves[:, MILESTONES // 2 - 1 : MILESTONES // 2 + 1].mean(
+            axis=1
+        )
+        yield f"{variant}: packs' gain in the second half", mean(gains)
 
 
 def own_rates(study, variant):
@@ -101,6 +112,7 @@ def estimates(runs):
     yield from selection_pressure(runs)
     yield from rankings("chapter-3")
     yield from rankings("thesis", RIVALS)
+    yield from late_progress()
     yield from specialisation()
     yield from cooperation()
     yield from engagement(runs)
