@@ -2,7 +2,7 @@
 
 Usage: python studies/strong.py
 
-It reads the committed results of strong.toml, strong-parts.toml and thesis.toml.
+It reads the committed results of strong.toml and strong-parts.toml.
 """
 
 from measures import HERE, capture_rates, champions, difference, mean, publish
@@ -13,9 +13,6 @@ from coevolution.app.studies import load_study
 from coevolution.games import pursuit
 
 MATCHES, SEARCHES, GENERATIONS = 2_000, 2, 200
-#: The bundled champions are chosen against these runs of thesis.toml, which share no seed with the panel.
-JUDGES = ["interleaved", "no-communication", "nearest", "regular", "phantom-parasite", "rewinding"]
-JUDGES_SEEDS = 2
 
 
 def trees(variant, team, study="strong"):
@@ -38,7 +35,8 @@ def percent(*values):
 
 
 def against(predator, prey):
-    result = pursuit.score(pursuit.load(predator).tree, pursuit.load(prey).tree, matches=10_000, seed=1)
+    """On other starts than those that chose the bundled champions."""
+    result = pursuit.score(pursuit.load(predator).tree, pursuit.load(prey).tree, matches=100_000, seed=1)
     return percent(result.capture_rate, *result.interval)
 
 
@@ -57,20 +55,15 @@ def default_champions():
 
 
 def strong_champions(team):
-    """Each run's, and their mean."""
-    entrants, enemy = trees("strong", team), other(team)
-    opponents = {
-        "the judges": [tree for each in JUDGES for tree in trees(each, enemy, "thesis")[:JUDGES_SEEDS]],
-        f"thesis/conr-{enemy}": [pursuit.load(f"thesis/conr-{enemy}").tree],
-        "the panel": trees("default", enemy),
-    }
-    for name, field in opponents.items():
-        scores = rates(team, entrants, field).mean(axis=1)
-        yield f"strong {team}: {name}", mean(scores)
-        for experiment, score in zip(
-            load_study(HERE / "strong.toml").variants["strong"], scores, strict=True
-        ):
-            yield f"strong {team}, seed {experiment.seed}: {name}", percent(score)
+    """Their means, and each run's figures. The bundled one is the best against the thesis's champion."""
+    enemy, variants = other(team), load_study(HERE / "strong.toml").variants
+    conr = pursuit.load(f"thesis/conr-{enemy}").tree
+    for name, field in ((f"thesis/conr-{enemy}", [conr] * 5), ("the panel", trees("default", enemy))):
+        for variant in ("strong", "tuning"):
+            scores = rates(team, trees(variant, team), field).mean(axis=1)
+            yield f"{variant} {team}: {name}", mean(scores)
+            for experiment, score in zip(variants[variant], scores, strict=True):
+                yield f"{variant} {team}, seed {experiment.seed}: {name}", percent(score)
 
 
 def cooperation():

@@ -79,9 +79,18 @@ def test_a_misspelt_bundled_name_gets_the_nearest(cli):
     assert "did you mean thesis/conr-prey?" in cli("match", "thesis/conr-predator", "thesis/conr-pray")[2]
 
 
-def test_the_bundled_champions_beat_the_thesiss():
-    def captures(predator, prey):
-        return pursuit.score(pursuit.load(predator).tree, pursuit.load(prey).tree).capture_rate
+def captures(predators, prey, matches):
+    packs = [pursuit.load(name, "predator").tree for name in predators]
+    return pursuit.play(packs, [pursuit.load(name, "prey").tree for name in prey] * matches).captured.mean()
 
-    assert captures("best/predator", "thesis/conr-prey") > 0.85
-    assert captures("thesis/conr-predator", "best/prey") < 0.05
+
+def test_the_bundled_champions_beat_the_thesiss():
+    assert captures(["best/predator"], ["thesis/conr-prey"], 20_000) > 0.95
+    assert captures(["thesis/conr-predator"], ["best/prey"], 20_000) < 0.02
+
+
+def test_the_bundled_champions_beat_those_of_default_runs():
+    panel = sorted(Path(__file__).parents[4].glob("studies/results/strong/champions/default/*"))
+    assert len(panel) == 12
+    assert captures(["best/predator"], panel, 200) > 0.6
+    assert captures(panel, ["best/prey"], 200) < 0.15
