@@ -81,7 +81,8 @@ def test_a_misspelt_bundled_name_gets_the_nearest(cli):
 
 def captures(predators, prey, matches):
     packs = [pursuit.load(name, "predator").tree for name in predators]
-    return pursuit.play(packs, [pursuit.load(name, "prey").tree for name in prey] * matches).captured.mean()
+    quarries = [pursuit.load(name, "prey").tree for name in prey]
+    return pursuit.play(packs, quarries * matches, seed=0).captured.mean()
 
 
 def test_the_bundled_champions_beat_the_thesiss():
