@@ -46,6 +46,13 @@ def rankings(study, rivals=()):
             yield f"{first} less {second}: {side}'s score", difference(variants[first], variants[second])
 
 
+def shouts():
+    """The three protocols together, as four runs of each say little."""
+    packs = scores("thesis")["predator"]
+    pooled = [score for variant, runs in packs.items() if variant.startswith("shout-") for score in runs]
+    yield "any shouts less interleaved: predator's score", difference(pooled, packs["interleaved"])
+
+
 def late_progress():
     """What the leading packs gain against other runs' prey, from the middle of a run to its end."""
     for variant, stages in grouped(load_results(RESULTS / "thesis").progress)["predator"].items():
@@ -105,6 +112,7 @@ def engagement(runs):
         rates = [table["predator_win_rate"] for table in found]
         yield f"{variant}: capture rate at the end", mean(rate[-END:].mean() for rate in rates)
         yield f"{variant}: disengaged generations", mean((rate < DISENGAGED).mean() for rate in rates)
+        yield f"{variant}: lowest capture rate of any generation", (100 * min(map(min, rates)),)
 
 
 def estimates(runs):
@@ -112,6 +120,7 @@ def estimates(runs):
     yield from selection_pressure(runs)
     yield from rankings("chapter-3")
     yield from rankings("thesis", RIVALS)
+    yield from shouts()
     yield from late_progress()
     yield from specialisation()
     yield from cooperation()
