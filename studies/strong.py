@@ -108,17 +108,16 @@ def bundled_champions():
     yield "best/predator: loss without see_pack", percent(blind.drop, *blind.interval)
 
 
-def parts():
+def parts(study, whole, variants):
+    """What the champions of each variant gain on those of the whole preset, against the panel."""
     for team in ("predator", "prey"):
         panel = trees("default", other(team))
-        scores = {
-            variant: rates(team, trees(variant, team, "strong-parts"), panel).mean(axis=1)
-            for variant in load_study(HERE / "strong-parts.toml").variants
-        }
-        yield f"whole {team}: the panel", mean(whole := scores.pop("whole"))
-        for variant, runs in scores.items():
-            yield f"{variant} {team}: the panel", mean(runs)
-            yield f"{variant} less whole {team}", difference(runs, whole)
+        usual, *others = (
+            rates(team, trees(variant, team, study), panel).mean(axis=1) for variant in (whole, *variants)
+        )
+        yield f"{study}.toml, {whole} {team}: the panel", mean(usual)
+        for variant, runs in zip(variants, others, strict=True):
+            yield f"{study}.toml, {variant} less {whole} {team}", difference(runs, usual)
 
 
 def estimates():
@@ -127,7 +126,9 @@ def estimates():
     yield from strong_champions("prey")
     yield from cooperation()
     yield from bundled_champions()
-    yield from parts()
+    whole, *variants = load_study(HERE / "strong-parts.toml").variants
+    yield from parts("strong-parts", whole, variants)
+    yield from parts("strong", "strong", ["no-restarts", "no-decision-operators"])
 
 
 if __name__ == "__main__":
